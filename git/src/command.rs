@@ -1,0 +1,142 @@
+use std::ffi::OsStr;
+use std::process::{Output, Stdio};
+
+use anyhow::{Context, Result, bail};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::process::Command;
+
+use crate::Repo;
+
+/// A repository's own settings must not start programs or background work.
+const OVERRIDES: [&str; 5] = [
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "submodule.recurse=false",
+];
+
+/// Set when Toyon is itself started by git, from a hook or an alias.
+const INHERITED_LOCATIONS: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+
+/// One run of git.
+pub struct Git {
+    command: Command,
+    verb: String,
+    input: Vec<u8>,
+}
+
+impl Git {
+    pub(crate) fn new(repo: &Repo, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        let mut command = Command::new(&repo.program);
+        for setting in OVERRIDES {
+            command.args(["-c", setting]);
+        }
+        for name in INHERITED_LOCATIONS {
+            command.env_remove(name);
+        }
+        let args: Vec<_> = args.into_iter().collect();
+        let verb = args.first().map(|verb| verb.as_ref().to_string_lossy().into_owned()).unwrap_or_default();
+        command
+            .args(args)
+            .current_dir(&repo.dir)
+            .envs([("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_LITERAL_PATHSPECS", "1")])
+            .env("GIT_NO_REPLACE_OBJECTS", "1")
+            // Otherwise ssh asks on the server's terminal, and waits.
+            .envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")])
+            .envs(repo.env.iter().cloned())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
+        Self { command, verb, input: Vec::new() }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+
+    /// Runs it, whatever its exit status.
+    pub async fn output(mut self) -> Result<Output> {
+        let input = std::mem::take(&mut self.input);
+        let mut stdout = Vec::new();
+        let output = self.pipe(input.as_slice(), &mut stdout).await?;
+        Ok(Output { stdout, ..output })
+    }
+
+    pub async fn bytes(self) -> Result<Vec<u8>> {
+        let verb = self.verb.clone();
+        Ok(succeeded(&verb, self.output().await?)?.stdout)
+    }
+
+    /// Its output without the final line end.
+    pub async fn text(self) -> Result<String> {
+        Ok(as_text(&self.bytes().await?))
+    }
+
+    pub async fn run(self) -> Result<()> {
+        self.bytes().await.map(drop)
+    }
+
+    /// For questions that git answers with exit status 1 when the answer is no.
+    pub async fn answer(self) -> Result<Option<String>> {
+        let verb = self.verb.clone();
+        let output = self.output().await?;
+        if output.status.code() == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(as_text(&succeeded(&verb, output)?.stdout)))
+    }
+
+    /// For packs, which need not fit in memory.
+    pub async fn stream(mut self, input: impl AsyncRead + Unpin, output: impl AsyncWrite + Unpin) -> Result<()> {
+        let output = self.pipe(input, output).await?;
+        succeeded(&self.verb, output).map(drop)
+    }
+
+    async fn pipe(&mut self, mut input: impl AsyncRead + Unpin, mut sink: impl AsyncWrite + Unpin) -> Result<Output> {
+        let mut child = self.command.spawn().with_context(|| format!("could not run git {}", self.verb))?;
+        let mut stdin = child.stdin.take().expect("piped");
+        let mut stdout = child.stdout.take().expect("piped");
+        let feed = async move {
+            // Git may stop reading early; its exit status then says why.
+            let _ = tokio::io::copy(&mut input, &mut stdin).await;
+            drop(stdin);
+            std::future::pending().await
+        };
+        let drain = async move {
+            tokio::io::copy(&mut stdout, &mut sink).await?;
+            sink.flush().await
+        };
+        tokio::select! {
+            finished = async { tokio::try_join!(drain, child.wait_with_output()) } => Ok(finished?.1),
+            never = feed => never,
+        }
+    }
+}
+
+fn succeeded(verb: &str, output: Output) -> Result<Output> {
+    if !output.status.success() {
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let lines: Vec<_> =
+            stderr.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with("hint:")).collect();
+        bail!("git {verb}: {}", lines[..lines.len().min(20)].join("\n"));
+    }
+    Ok(output)
+}
+
+fn as_text(output: &[u8]) -> String {
+    String::from_utf8_lossy(output.strip_suffix(b"\n").unwrap_or(output)).into_owned()
+}

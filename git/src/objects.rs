@@ -1,0 +1,97 @@
+//! Commits, merges and packs, none of which needs a working tree.
+
+use anyhow::{Result, bail};
+use tokio::io::AsyncWrite;
+
+use crate::{Repo, records};
+
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub name: String,
+    pub email: String,
+}
+
+pub struct Merged {
+    /// Holds conflict markers if `conflicts` is not empty.
+    pub tree: String,
+    pub conflicts: Vec<String>,
+}
+
+/// Whether text from elsewhere is a full SHA-1, and so safe as an argument.
+pub fn is_object_id(text: &str) -> bool {
+    text.len() == 40 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+impl Repo {
+    pub async fn resolve(&self, revision: &str) -> Result<Option<String>> {
+        self.git(["rev-parse", "--quiet", "--verify", "--end-of-options", revision]).answer().await
+    }
+
+    pub async fn has_commit(&self, id: &str) -> Result<bool> {
+        Ok(self.resolve(&format!("{id}^{{commit}}")).await?.is_some_and(|commit| commit == id))
+    }
+
+    pub async fn tree_of(&self, commit: &str) -> Result<String> {
+        self.git(["rev-parse", &format!("{commit}^{{tree}}")]).text().await
+    }
+
+    pub async fn is_ancestor(&self, ancestor: &str, commit: &str) -> Result<bool> {
+        Ok(self.git(["merge-base", "--is-ancestor", ancestor, commit]).answer().await?.is_some())
+    }
+
+    pub async fn commit(&self, tree: &str, parents: &[&str], message: &str, author: &Identity) -> Result<String> {
+        self.commit_tree(tree, parents, author).input(format!("{}\n", message.trim())).text().await
+    }
+
+    /// A commit whose id depends on its tree and parents alone, so that equal states have equal ids.
+    pub async fn timeless_commit(&self, tree: &str, parents: &[&str]) -> Result<String> {
+        const DATE: &str = "946684800 +0000";
+        let toyon = Identity { name: "Toyon".into(), email: "toyon@toyon.invalid".into() };
+        let commit = self.commit_tree(tree, parents, &toyon);
+        commit.env("GIT_AUTHOR_DATE", DATE).env("GIT_COMMITTER_DATE", DATE).input("Checkpoint\n").text().await
+    }
+
+    fn commit_tree(&self, tree: &str, parents: &[&str], author: &Identity) -> crate::Git {
+        self.git(["commit-tree", "--no-gpg-sign", tree])
+            .args(parents.iter().flat_map(|parent| ["-p", parent]))
+            .env("GIT_AUTHOR_NAME", &author.name)
+            .env("GIT_AUTHOR_EMAIL", &author.email)
+            .env("GIT_COMMITTER_NAME", &author.name)
+            .env("GIT_COMMITTER_EMAIL", &author.email)
+    }
+
+    /// Applies the changes from `base` to `theirs` on top of `ours`. History is not consulted, because a squashed
+    /// landing leaves none to find the base by.
+    pub async fn merge(&self, base: &str, ours: &str, theirs: &str) -> Result<Merged> {
+        let (base_tree, our_tree, their_tree) =
+            tokio::try_join!(self.tree_of(base), self.tree_of(ours), self.tree_of(theirs))?;
+        if base_tree == our_tree || our_tree == their_tree {
+            return Ok(Merged { tree: their_tree, conflicts: Vec::new() });
+        }
+        if base_tree == their_tree {
+            return Ok(Merged { tree: our_tree, conflicts: Vec::new() });
+        }
+        // `merge-tree --merge-base` needs git 2.40; giving both sides one parent does the same.
+        let root = self.timeless_commit(&base_tree, &[]).await?;
+        let ours = self.timeless_commit(&our_tree, &[&root]).await?;
+        let theirs = self.timeless_commit(&their_tree, &[&root]).await?;
+        let output = self.git(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", &ours, &theirs]);
+        let output = output.output().await?;
+        let mut fields = records(&output.stdout).map(|field| String::from_utf8_lossy(field).into_owned());
+        let (Some(0 | 1), Some(tree)) = (output.status.code(), fields.next()) else {
+            bail!("git merge-tree: {}", String::from_utf8_lossy(&output.stderr).trim());
+        };
+        let mut conflicts: Vec<_> = fields.collect();
+        if conflicts.is_empty() && !output.status.success() {
+            conflicts.push("(a renamed folder)".into());
+        }
+        Ok(Merged { tree, conflicts })
+    }
+
+    /// Writes a pack of all that `wanted` reaches and `known` does not.
+    pub async fn pack(&self, wanted: &[&str], known: &[&str], sink: impl AsyncWrite + Unpin) -> Result<()> {
+        let wanted = wanted.iter().map(|id| format!("{id}\n"));
+        let revisions: String = wanted.chain(known.iter().map(|id| format!("^{id}\n"))).collect();
+        self.git(["pack-objects", "--revs", "--stdout", "--thin", "--quiet"]).stream(revisions.as_bytes(), sink).await
+    }
+}

@@ -1,0 +1,296 @@
+//! The vocabulary of a chat's log. Stored events are never rewritten: add variants and optional fields only.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// The most JSON that one event from a worker may take.
+pub const MAX_EVENT_BYTES: usize = 1 << 20;
+
+/// An event with its place in the log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Numbered {
+    /// Counts from 1, without gaps.
+    pub seq: u64,
+    /// Milliseconds since 1970.
+    pub at: i64,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// Queued until a `turn_started` names it. A `stop_requested`, `archive_requested`, `forked` or failed `worker`
+    /// before that leaves it unsent.
+    UserMessage {
+        id: String,
+        by: Person,
+        text: String,
+        mode: Mode,
+    },
+    TurnStarted {
+        turn: u32,
+        message: String,
+    },
+    /// A piece of the reply. Pieces with the same `message` join up.
+    AgentText {
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
+    },
+    AgentThought {
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
+    },
+    /// A model reply was cut and has begun again: hide the text and thoughts of this message.
+    Superseded {
+        message: String,
+    },
+    /// The first one with an `id` opens the call. Later ones replace the fields they have.
+    ToolCall(ToolCall),
+    /// Replaces the previous plan.
+    Plan {
+        entries: Vec<PlanEntry>,
+    },
+    /// A card, open until it is answered or the turn ends.
+    PermissionRequested {
+        id: String,
+        title: String,
+        tool_call: String,
+        options: Vec<PermissionOption>,
+    },
+    PermissionAnswered {
+        id: String,
+        option: String,
+        by: Person,
+    },
+    StopRequested {
+        by: Person,
+    },
+    /// Comes after the turn's checkpoint, and ends any tool call still open.
+    TurnEnded {
+        turn: u32,
+        outcome: TurnOutcome,
+        error: Option<String>,
+    },
+    Checkpoint {
+        turn: Option<u32>,
+        checkpoint: Checkpoint,
+    },
+
+    Worker {
+        state: WorkerState,
+        reason: Option<String>,
+    },
+    /// What a slow first step is doing. It replaces the previous one, and any other event ends it.
+    Progress {
+        text: String,
+    },
+    /// A setup or check command: once as it starts, and once with the end of its output.
+    Command {
+        command: String,
+        state: CommandState,
+        log: Option<String>,
+    },
+    /// A dev server.
+    Server {
+        name: String,
+        state: ServerState,
+        reason: Option<String>,
+        log: Option<String>,
+    },
+    Notice {
+        text: String,
+    },
+
+    LandingStarted {
+        by: Person,
+        message: String,
+        checkpoint: Checkpoint,
+    },
+    Landed {
+        commit: String,
+        trunk: String,
+        pushed: bool,
+    },
+    LandingFailed {
+        reason: String,
+        conflicts: Vec<String>,
+    },
+    SyncRequested {
+        onto: String,
+    },
+    /// The trunk's changes are in the tree, unless there is an `error`. `conflicts` hold conflict markers.
+    Synced {
+        conflicts: Vec<String>,
+        error: Option<String>,
+    },
+
+    /// Files and conversation are back at the end of `turn`.
+    Rewound {
+        turn: u32,
+        by: Person,
+        checkpoint: Checkpoint,
+    },
+    /// The events before this one are copies from the chat `from`.
+    Forked {
+        from: String,
+        turn: u32,
+        mode: Mode,
+        checkpoint: Checkpoint,
+    },
+    ArchiveRequested {
+        by: Person,
+    },
+    Archived,
+    ArchiveFailed {
+        reason: String,
+    },
+    Restored {
+        by: Person,
+    },
+}
+
+impl Event {
+    pub fn notice(text: impl Into<String>) -> Self {
+        Self::Notice { text: text.into() }
+    }
+
+    /// Workers are untrusted: they may report on themselves, but not speak for people or for the control plane.
+    pub fn may_come_from_worker(&self) -> bool {
+        matches!(
+            self,
+            Self::AgentText { .. }
+                | Self::AgentThought { .. }
+                | Self::Superseded { .. }
+                | Self::ToolCall(_)
+                | Self::Plan { .. }
+                | Self::PermissionRequested { .. }
+                | Self::TurnEnded { .. }
+                | Self::Worker { state: WorkerState::Ready | WorkerState::Failed, .. }
+                | Self::Command { .. }
+                | Self::Server { .. }
+                | Self::Notice { .. }
+                | Self::Synced { .. }
+        )
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Person {
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// The agent works without asking.
+    #[default]
+    Auto,
+    /// What the agent wants permission for becomes a card.
+    Ask,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ToolCall {
+    pub id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// ACP's word for it: `read`, `edit`, `execute`, `search` and so on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<StepStatus>,
+    /// Markdown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edits: Option<Vec<Edit>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Edit {
+    pub path: String,
+    pub old_text: Option<String>,
+    pub new_text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Pending,
+    InProgress,
+    Completed,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PlanEntry {
+    pub content: String,
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PermissionOption {
+    pub id: String,
+    pub name: String,
+    pub allows: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnOutcome {
+    Done,
+    Stopped,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Checkpoint {
+    pub commit: String,
+    /// The trunk commit that `changes` are counted from.
+    pub base: String,
+    /// The commit that holds the conversation and submodules' files.
+    pub extras: Option<String>,
+    pub changes: Changes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Changes {
+    pub files: u64,
+    pub added: u64,
+    pub removed: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkerState {
+    /// Stopped with everything in a checkpoint.
+    #[default]
+    Asleep,
+    Starting,
+    Ready,
+    /// Gone without a last checkpoint. Its files are still on disk.
+    Lost,
+    /// Could not start.
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CommandState {
+    Running,
+    Passed,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ServerState {
+    Starting,
+    Ready,
+    Failed,
+    Stopped,
+}

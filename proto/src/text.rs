@@ -1,0 +1,32 @@
+//! Keeping output to a size that fits in an event.
+
+/// `text`, with its middle left out if it is longer than `limit` bytes.
+pub fn clip(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(limit / 2);
+    let tail = text.ceil_char_boundary(text.len() - limit / 2);
+    format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
+}
+
+/// The end of a stream of output.
+#[derive(Default)]
+pub struct Tail(Vec<u8>);
+
+impl Tail {
+    const BYTES: usize = 8 << 10;
+
+    pub fn push(&mut self, output: &[u8]) {
+        self.0.extend_from_slice(output);
+        if self.0.len() > 2 * Self::BYTES {
+            self.0.drain(..self.0.len() - Self::BYTES);
+        }
+    }
+
+    /// Without terminal colours.
+    pub fn text(&self) -> String {
+        let end = &self.0[self.0.len().saturating_sub(Self::BYTES)..];
+        String::from_utf8_lossy(&strip_ansi_escapes::strip(end)).trim().to_owned()
+    }
+}
