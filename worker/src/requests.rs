@@ -1,0 +1,69 @@
+//! The control plane's one-off requests, each answered on a connection of its own.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::io::AsyncReadExt;
+use tokio::net::UnixStream;
+use toyon_proto::link::exec_output::Kind as Output;
+use toyon_proto::link::open::Purpose;
+use toyon_proto::link::request::Kind;
+use toyon_proto::link::{Answer, ExecOutput, Request, write_frame};
+
+use crate::Worker;
+use crate::process::{self, Process};
+
+pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
+    let reply = async |error: Option<&anyhow::Error>| {
+        let error = error.map(|error| format!("{error:#}")).unwrap_or_default();
+        worker.link.dial(Purpose::Answer(Answer { request: request.id, error })).await
+    };
+    match request.kind.context("a request from a newer control plane")? {
+        Kind::Connect(server) => {
+            let connected = worker.services.connect(&server).await;
+            let mut tunnel = reply(connected.as_ref().err()).await;
+            tokio::io::copy_bidirectional_with_sizes(&mut tunnel, &mut connected?, 32 << 10, 32 << 10).await?;
+        }
+        Kind::Exec(exec) => {
+            let ready = worker.tree().await;
+            let stream = reply(ready.as_ref().err()).await;
+            ready?;
+            run(&worker, &exec.command, stream).await?;
+        }
+        Kind::Checkpoint(_) => drop(reply(worker.checkpoint(0).await.as_ref().err()).await),
+    }
+    Ok(())
+}
+
+async fn run(worker: &Worker, argv: &[String], mut stream: UnixStream) -> Result<()> {
+    let (mut incoming, mut outgoing) = stream.split();
+    let mut send = async |output| write_frame(&mut outgoing, &ExecOutput { kind: Some(output) }).await;
+    let (program, args) = argv.split_first().context("an empty command")?;
+    let run = async {
+        worker.services.set_up(&worker.desired).await;
+        let mut command = process::command(program);
+        command.args(args).envs(worker.desired.borrow().services.iter().flat_map(|services| &services.env));
+        let mut process = match Process::spawn(command) {
+            Ok(process) => process,
+            Err(error) => {
+                send(Output::Stderr(format!("{program}: {error}\n").into())).await?;
+                return send(Output::Exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })).await;
+            }
+        };
+        loop {
+            match process.next().await {
+                exit @ Output::Exit(_) => {
+                    process.release();
+                    return send(exit).await;
+                }
+                output => send(output).await?,
+            }
+        }
+    };
+    tokio::select! {
+        result = run => Ok(result?),
+        // The caller left, which drops the process.
+        _ = incoming.read_u8() => Ok(()),
+    }
+}

@@ -1,0 +1,78 @@
+//! The `.git` in the working tree.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use toyon_git::{Git, Repo};
+use toyon_proto::{layout, link};
+
+use super::{files, state, toyon_git};
+
+pub struct AgentRepo {
+    repo: Repo,
+    branch: String,
+    trunk: String,
+    author: [String; 2],
+}
+
+fn git_dir() -> PathBuf {
+    Path::new(layout::TREE).join(".git")
+}
+
+impl AgentRepo {
+    pub fn new(wanted: &link::Tree) -> Self {
+        Self {
+            repo: toyon_git().with_env("GIT_DIR", git_dir()),
+            branch: wanted.branch.clone(),
+            trunk: wanted.trunk.clone(),
+            author: [wanted.author_name.clone(), wanted.author_email.clone()],
+        }
+    }
+
+    pub fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Git {
+        self.repo.git(args)
+    }
+
+    /// Puts the chat's branch at `head` and the trunk at `base`, leaving the files alone.
+    pub async fn reset(&self, head: &str, base: &str) -> Result<()> {
+        if git_dir().exists() && self.point(head, base).await.is_ok() {
+            return Ok(());
+        }
+        // A damaged repository is set aside, in case it holds something of worth.
+        if git_dir().exists() {
+            let aside = state(&format!("damaged-git-{}", std::time::UNIX_EPOCH.elapsed()?.as_millis()));
+            tokio::process::Command::new("mv").arg(git_dir()).arg(aside).status().await?;
+        }
+        files::init(&self.repo, &git_dir()).await?;
+        // Commits from an earlier life of this chat are in the worker's repository.
+        let alternates = format!("{}\n{}\n", layout::OBJECTS, state("git/objects").display());
+        std::fs::write(git_dir().join("objects/info/alternates"), alternates)?;
+        self.point(head, base).await
+    }
+
+    async fn point(&self, head: &str, base: &str) -> Result<()> {
+        let Self { branch, trunk, author: [name, email], .. } = self;
+        let refs = format!("update refs/heads/{branch} {head}\nupdate refs/heads/{trunk} {base}\n");
+        self.git(["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")]).run().await?;
+        self.git(["update-ref", "--stdin"]).input(refs).run().await?;
+        self.git(["config", "user.name", name]).run().await?;
+        self.git(["config", "user.email", email]).run().await?;
+        self.git(["read-tree", "--reset", head]).run().await
+    }
+
+    /// The agent's latest commit, now also in `own`. Nothing if it made none, or if its history is damaged.
+    pub async fn copy_head(&self, own: &Repo, base: &str) -> Option<String> {
+        let head = self.repo.resolve("HEAD^{commit}").await.ok()?.filter(|head| head != base)?;
+        // The ref is set only once all of that history has been copied and checked.
+        let copied = own.resolve("refs/agent").await.ok()?;
+        if copied.as_ref() != Some(&head) {
+            let (writer, reader) = tokio::io::duplex(64 << 10);
+            let (wanted, known) = ([head.as_str()], [base]);
+            let unpack = own.git(["unpack-objects", "-q", "--strict"]).stream(reader, tokio::io::sink());
+            tokio::try_join!(self.repo.pack(&wanted, &known, writer), unpack).ok()?;
+            own.git(["update-ref", "refs/agent", &head]).run().await.ok()?;
+        }
+        Some(head)
+    }
+}

@@ -1,0 +1,130 @@
+//! The working tree and its checkpoints.
+//!
+//! There are two repositories. The one in the tree is the agent's, to use or to break. Checkpoints are made in
+//! the worker's own, which looks at the same files and depends on nothing in the agent's.
+
+mod agent_repo;
+mod extras;
+mod files;
+mod transfer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use toyon_git::Repo;
+use toyon_proto::layout;
+use toyon_proto::link::{self, Checkpoint};
+
+use self::agent_repo::AgentRepo;
+use crate::link::Link;
+
+pub struct Tree {
+    link: Link,
+    own: Repo,
+    agents: AgentRepo,
+    conversation: Vec<String>,
+    position: Position,
+    /// The latest checkpoint that the control plane has.
+    stored: Checkpoint,
+}
+
+/// What a worker that takes over this copy needs to know.
+#[derive(Serialize, Deserialize)]
+struct Position {
+    generation: u64,
+    base: String,
+}
+
+fn state(name: &str) -> PathBuf {
+    Path::new(layout::STATE).join(name)
+}
+
+/// Toyon's own git, whatever the image has, and without the settings that an agent may put in HOME.
+fn toyon_git() -> Repo {
+    Repo::at(layout::TREE)
+        .with_program(format!("{}/bin/git", layout::TOOLS))
+        .with_env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .with_env("GIT_CONFIG_NOSYSTEM", "1")
+}
+
+impl Tree {
+    /// Keeps a copy that is already there, unsaved edits and all, unless the chat was rewound since.
+    pub async fn open(link: Link, wanted: link::Tree) -> Result<Self> {
+        let start = wanted.start.clone().context("no starting point")?;
+        let own = toyon_git().with_env("GIT_DIR", state("git")).with_env("GIT_WORK_TREE", layout::TREE);
+        files::init(&own, &state("git")).await?;
+        transfer::fetch(&link, &own, &[&start.commit, &start.extras], &start.base).await?;
+
+        let found =
+            std::fs::read(state("position")).ok().and_then(|json| serde_json::from_slice::<Position>(&json).ok());
+        let is_new = found.is_none();
+        let current = found.filter(|position| position.generation == wanted.generation);
+        let is_current = current.is_some();
+        let mut tree = Self {
+            link,
+            own,
+            agents: AgentRepo::new(&wanted),
+            conversation: wanted.conversation,
+            position: current.unwrap_or(Position { generation: wanted.generation, base: start.base.clone() }),
+            stored: start.clone(),
+        };
+        if !is_current {
+            if !is_new {
+                // Only files that the index knows get removed.
+                files::record(&tree.own, &tree.agents).await?;
+            }
+            tree.start_from(&start).await?;
+        }
+        Ok(tree)
+    }
+
+    async fn start_from(&mut self, start: &Checkpoint) -> Result<()> {
+        self.own.git(["read-tree", "--reset", "-u", &start.commit]).run().await?;
+        extras::restore(&self.own, &start.extras, &self.conversation).await?;
+        let is_trunk = start.commit == start.base;
+        let agents_commit = if is_trunk { None } else { self.own.resolve(&format!("{}^2", start.commit)).await? };
+        self.agents.reset(agents_commit.as_ref().unwrap_or(&start.base), &start.base).await?;
+        self.save_position()
+    }
+
+    /// Returns whether the files differ from the previous checkpoint's.
+    pub async fn checkpoint(&mut self, turn: u32) -> Result<bool> {
+        let base = self.position.base.as_str();
+        let (tree, head) = tokio::join!(files::record(&self.own, &self.agents), self.agents.copy_head(&self.own, base));
+        let parents: Vec<_> = [base].into_iter().chain(head.as_deref()).collect();
+        let tree = tree?;
+        let (commit, extras) =
+            tokio::try_join!(self.own.timeless_commit(&tree, &parents), extras::record(&self.own, &self.conversation))?;
+        let checkpoint = Checkpoint { commit, base: base.into(), extras };
+        if checkpoint == self.stored && turn == 0 {
+            return Ok(false);
+        }
+        transfer::upload(&self.link, &self.own, &checkpoint, &self.stored, turn).await?;
+        let previous = std::mem::replace(&mut self.stored, checkpoint);
+        Ok(self.own.tree_of(&previous.commit).await? != tree)
+    }
+
+    /// Merges the trunk into the files. Returns those left with conflict markers.
+    pub async fn sync(&mut self, order: &link::Sync) -> Result<Vec<String>> {
+        if self.position.base == order.onto {
+            return Ok(Vec::new());
+        }
+        transfer::fetch(&self.link, &self.own, &[&order.landed], &order.onto).await?;
+        let common = if order.landed.is_empty() { &self.position.base } else { &order.landed };
+        let now = files::record(&self.own, &self.agents).await?;
+        let merged = self.own.merge(common, &order.onto, &now).await?;
+        self.own.git(["read-tree", "-m", "-u", &now, &merged.tree]).run().await?;
+        self.position.base.clone_from(&order.onto);
+        self.save_position()?;
+        self.agents.reset(&order.onto, &order.onto).await?;
+        Ok(merged.conflicts)
+    }
+
+    fn save_position(&self) -> Result<()> {
+        // A torn file would read as a new copy, and lose unsaved edits.
+        std::fs::write(state("position.new"), serde_json::to_vec(&self.position)?)?;
+        std::fs::File::open(state("position.new"))?.sync_all()?;
+        Ok(std::fs::rename(state("position.new"), state("position"))?)
+    }
+}

@@ -1,0 +1,95 @@
+//! Takes turns and syncs, one at a time, as the control plane asks for them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use toyon_proto::event::{Event, TurnOutcome};
+use toyon_proto::link::{self, Turn};
+use toyon_proto::text::clip;
+
+use crate::Worker;
+use crate::acp::Session;
+
+/// How long an agent has to obey a Stop before it is killed.
+const STOP_DEADLINE: Duration = Duration::from_secs(4);
+
+pub async fn take(worker: &Arc<Worker>) -> Result<()> {
+    let mut desired = worker.desired.subscribe();
+    let mut session = None;
+    let (mut last_turn, mut last_sync) = (0, 0);
+    loop {
+        let now = desired.borrow_and_update().clone();
+        if let Some(sync) = now.sync.filter(|sync| sync.id > last_sync) {
+            last_sync = sync.id;
+            worker.journal.record(match sync_tree(worker, &sync).await {
+                Ok(conflicts) => Event::Synced { conflicts, error: None },
+                Err(error) => Event::Synced { conflicts: Vec::new(), error: Some(format!("{error:#}")) },
+            });
+        } else if let Some(turn) = now.turn.filter(|turn| turn.number > last_turn) {
+            last_turn = turn.number;
+            take_turn(worker, &mut session, &turn).await;
+        } else {
+            desired.changed().await?;
+        }
+    }
+}
+
+async fn sync_tree(worker: &Worker, order: &link::Sync) -> Result<Vec<String>> {
+    let conflicts = worker.tree().await?.context("no working tree")?.lock().await.sync(order).await?;
+    if worker.checkpoint(0).await? {
+        worker.services.retry();
+    }
+    Ok(conflicts)
+}
+
+async fn take_turn(worker: &Arc<Worker>, session: &mut Option<Session>, turn: &Turn) {
+    let mut result = converse(worker, session, turn).await;
+    worker.transcript.close_reply();
+    match worker.checkpoint(turn.number).await {
+        Ok(true) => worker.services.retry(),
+        Ok(false) => {}
+        Err(error) => {
+            let error = error.context("The files are still in the working tree, but no checkpoint could be taken");
+            result = result.and(Err(error));
+        }
+    }
+    let (outcome, error) = match result {
+        Ok(outcome) => (outcome, None),
+        Err(error) => (TurnOutcome::Failed, Some(clip(&format!("{error:#}"), 16 << 10))),
+    };
+    worker.journal.record(Event::TurnEnded { turn: turn.number, outcome, error });
+}
+
+async fn converse(worker: &Arc<Worker>, slot: &mut Option<Session>, turn: &Turn) -> Result<TurnOutcome> {
+    let stop_requested = async || {
+        let mut desired = worker.desired.subscribe();
+        let _ = desired.wait_for(|desired| desired.turn.as_ref().is_none_or(|turn| turn.stopping)).await;
+    };
+    let ready = async {
+        slot.take_if(|session| !session.is_alive());
+        if slot.is_none() {
+            *slot = Some(Session::start(worker).await?);
+        }
+        worker.services.set_up(&worker.desired).await;
+        anyhow::Ok(())
+    };
+    tokio::select! {
+        biased;
+        () = stop_requested() => return Ok(TurnOutcome::Stopped),
+        ready = ready => ready?,
+    }
+
+    let session = slot.as_ref().expect("just started");
+    let overdue = async {
+        stop_requested().await;
+        session.cancel();
+        tokio::time::sleep(STOP_DEADLINE).await;
+    };
+    tokio::select! {
+        result = session.prompt(turn) => return result,
+        () = overdue => {}
+    }
+    *slot = None;
+    Ok(TurnOutcome::Stopped)
+}
