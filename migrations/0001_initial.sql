@@ -1,0 +1,81 @@
+-- Times are milliseconds since 1970.
+
+CREATE TABLE server (
+    -- Tells this server's containers from those of another on the same engine.
+    id TEXT NOT NULL,
+    token_key BLOB NOT NULL,
+    owner_id TEXT NOT NULL REFERENCES users (id)
+) STRICT;
+
+CREATE TABLE users (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    email TEXT,
+    role TEXT NOT NULL CHECK (role IN ('admin', 'member', 'viewer')),
+    created_at INTEGER NOT NULL
+) STRICT;
+
+-- A token works for as long as its row exists.
+CREATE TABLE tokens (
+    id TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users (id),
+    created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE sign_in_codes (
+    hash TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users (id),
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    location TEXT NOT NULL UNIQUE,
+    local INTEGER NOT NULL,
+    -- `user:password` from an HTTP URL.
+    credential TEXT,
+    trunk TEXT NOT NULL,
+    added_by TEXT NOT NULL REFERENCES users (id),
+    created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE chats (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects (id),
+    owner_id TEXT NOT NULL REFERENCES users (id),
+    -- The id of the first message, so that a retried request finds its chat.
+    request TEXT,
+    title TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    -- The trunk commit that it began on.
+    base TEXT NOT NULL,
+    last_seq INTEGER NOT NULL DEFAULT 0,
+    -- JSON: the fold of its events, written in the same transaction as they are.
+    status TEXT NOT NULL DEFAULT '{}',
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    UNIQUE (owner_id, request)
+) STRICT;
+
+CREATE TABLE events (
+    chat_id TEXT NOT NULL REFERENCES chats (id),
+    seq INTEGER NOT NULL,
+    -- Names the few events that are looked up, and that must never be stored twice.
+    key TEXT,
+    -- Exactly what the API sends.
+    json TEXT NOT NULL,
+    PRIMARY KEY (chat_id, seq)
+) STRICT;
+CREATE UNIQUE INDEX events_by_key ON events (chat_id, key) WHERE key IS NOT NULL;
+
+-- The workers that should be running. Any other is removed.
+CREATE TABLE workers (
+    id TEXT PRIMARY KEY,
+    chat_id TEXT NOT NULL UNIQUE REFERENCES chats (id),
+    token_hash TEXT NOT NULL,
+    runtime TEXT NOT NULL,
+    generation INTEGER NOT NULL,
+    -- The last entry of its journal that is in `events`.
+    acknowledged INTEGER NOT NULL DEFAULT 0
+) STRICT;

@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::{OnceCell, mpsc};
+
+use crate::auth::Tokens;
+use crate::config::Config;
+use crate::events::Log;
+use crate::gateway::{HostNetwork, Models};
+use crate::home::Home;
+use crate::locks::Locks;
+use crate::preview::Tunnels;
+use crate::reconciler::Reconciler;
+use crate::runtime::{Runtime, Toolbox};
+use crate::serve::Stop;
+use crate::store::Store;
+use crate::workers::Workers;
+
+pub type App = Arc<Parts>;
+
+/// All that a running server has one of.
+pub struct Parts {
+    pub config: Config,
+    pub home: Home,
+    pub store: Store,
+    pub log: Log,
+    pub tokens: Tokens,
+    pub owner_id: String,
+    pub runtime: Box<dyn Runtime>,
+    pub workers: Workers,
+    pub reconciler: Reconciler,
+    pub tunnels: Tunnels,
+    pub models: Models,
+    pub locks: Locks,
+    pub stop: mpsc::UnboundedSender<Stop>,
+    // These ask other programs, so they wait until a worker needs them.
+    pub toolbox: OnceCell<Toolbox>,
+    pub network: OnceCell<HostNetwork>,
+}
+
+impl Parts {
+    pub async fn toolbox(&self) -> Result<&Toolbox> {
+        let assemble = async || {
+            // Through /proc, which holds even when an upgrade has replaced the file.
+            let toyon = format!("/proc/{}/exe", std::process::id());
+            Toolbox::assemble(&self.home.toolboxes(), toyon.as_ref()).await
+        };
+        self.toolbox.get_or_try_init(assemble).await
+    }
+
+    pub async fn network(&self) -> Result<&HostNetwork> {
+        self.network
+            .get_or_try_init(async || HostNetwork::survey(&self.config.outbound, &self.home.network()).await)
+            .await
+    }
+}

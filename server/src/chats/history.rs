@@ -1,0 +1,57 @@
+//! Going back to a turn's checkpoint, in this chat or a new one.
+
+use toyon_proto::event::{Checkpoint, Event, Numbered};
+
+use super::repo;
+use crate::app::App;
+use crate::auth::{Action, Actor};
+use crate::error::{Error, Result};
+use crate::events::key;
+use crate::ids::new_id;
+use crate::store::{Chat, NewChat};
+
+/// Later turns keep their checkpoints, so rewinding to one of them undoes this.
+pub async fn rewind(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<u64> {
+    let chat = super::to_drive(app, actor, chat).await?;
+    let (_, checkpoint) = end_of_turn(app, &chat, turn).await?;
+    super::settle(app, &chat).await?;
+    app.log.append(&chat.id, Event::Rewound { turn, by: actor.person(), checkpoint }).await
+}
+
+pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<String> {
+    let from = super::to_read(app, actor, chat).await?;
+    actor.may(Action::StartChat)?;
+    let (last_seq, checkpoint) = end_of_turn(app, &from, turn).await?;
+    let id = new_id();
+    repo::create(app, &id, &from.project_id)?;
+    repo::copy_checkpoints(app, &from.id, &id).await?;
+    let chat = NewChat {
+        id: &id,
+        project_id: &from.project_id,
+        owner_id: &actor.user.id,
+        request: None,
+        title: &from.title,
+        agent: &from.agent,
+        base: &from.base,
+    };
+    let mode = from.status.mode;
+    app.log.fork(&chat, &from.id, last_seq, Event::Forked { from: from.id.clone(), turn, mode, checkpoint }).await?;
+    Ok(id)
+}
+
+/// The number of the turn's last event, and its checkpoint.
+async fn end_of_turn(app: &App, chat: &Chat, turn: u32) -> Result<(u64, Checkpoint)> {
+    let end = app.store.event_by_key(&chat.id, &key::turn_end(turn)).await?;
+    match (end, app.store.event_by_key(&chat.id, &key::checkpoint(turn)).await?) {
+        (Some(end), Some(Numbered { event: Event::Checkpoint { checkpoint, .. }, .. })) => Ok((end.seq, checkpoint)),
+        (Some(_), _) => {
+            Err(Error::Invalid(format!("Turn {turn} was cut short, and has no checkpoint. Choose another.")))
+        }
+        (None, _) => {
+            let finished = chat.status.turns - u32::from(chat.status.turn.is_some());
+            Err(Error::Invalid(format!(
+                "There is no finished turn {turn}. Turns count from 1, and this chat has {finished}."
+            )))
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use toyon_proto::api::Problem;
+use toyon_proto::jsonc;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation was not done. Each message gives the cause and the next step.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("You are not signed in, or your token has expired or was revoked. Run `toyon` for a new sign-in link.")]
+    Unauthenticated,
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Invalid(String),
+    /// Not possible as things are now.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0:#}")]
+    Internal(#[from] anyhow::Error),
+}
+
+impl Error {
+    pub fn status(&self) -> StatusCode {
+        match self {
+            Self::Unauthenticated => StatusCode::UNAUTHORIZED,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::Invalid(_) => StatusCode::BAD_REQUEST,
+            Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Internal(anyhow::Error::new(error).context("The database failed"))
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Internal(error.into())
+    }
+}
+
+impl From<jsonc::Invalid> for Error {
+    fn from(error: jsonc::Invalid) -> Self {
+        Self::Invalid(format!("{error}. Fix that and try again."))
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        if let Self::Internal(error) = &self {
+            tracing::error!("{error:#}");
+        }
+        (self.status(), Json(Problem { error: self.to_string() })).into_response()
+    }
+}

@@ -1,0 +1,138 @@
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use anyhow::anyhow;
+use tokio::sync::{broadcast, mpsc, oneshot};
+use toyon_proto::event::Event;
+
+use super::writer::{self, Append, Origin};
+use crate::error::Result;
+use crate::store::{Chat, NewChat, Store, Stored};
+
+/// A follower that falls further behind than this many commits reads from the database.
+const LIVE_COMMITS: usize = 32;
+const MAX_APPENDS_PER_COMMIT: usize = 256;
+
+/// The only way into a chat's log. Nobody hears of an event before it is stored.
+#[derive(Clone)]
+pub struct Log {
+    pub(super) store: Store,
+    appends: mpsc::Sender<(Append, oneshot::Sender<Result<u64>>)>,
+    listeners: Arc<Listeners>,
+}
+
+struct Listeners {
+    followers: Mutex<HashMap<String, broadcast::Sender<Arc<[Stored]>>>>,
+    changes: broadcast::Sender<String>,
+}
+
+impl Log {
+    pub fn start(store: Store) -> Self {
+        let (appends, queue) = mpsc::channel(MAX_APPENDS_PER_COMMIT);
+        let listeners = Arc::new(Listeners { followers: Mutex::default(), changes: broadcast::Sender::new(1024) });
+        tokio::spawn(commit_in_groups(store.clone(), queue, listeners.clone()));
+        Self { store, appends, listeners }
+    }
+
+    /// Returns the event's number, or a conflict if the chat's status refuses it.
+    pub async fn append(&self, chat: &str, event: Event) -> Result<u64> {
+        self.append_all(chat, vec![event]).await
+    }
+
+    /// All or none. Returns the last one's number.
+    pub async fn append_all(&self, chat: &str, events: Vec<Event>) -> Result<u64> {
+        self.submit(Append { chat: chat.into(), origin: Origin::Server, events }).await
+    }
+
+    /// For what the control plane has verified on a worker's behalf. Refused if that worker is out of date.
+    pub async fn append_for(&self, chat: &str, worker: &str, event: Event) -> Result<u64> {
+        self.submit(Append { chat: chat.into(), origin: Origin::For(worker.into()), events: vec![event] }).await
+    }
+
+    /// Entries from `first` on, less those already stored or out of place. Returns the entry to acknowledge.
+    pub async fn append_journal(&self, chat: &str, worker: &str, first: u64, events: Vec<Event>) -> Result<u64> {
+        self.submit(Append { chat: chat.into(), origin: Origin::Journal { worker: worker.into(), first }, events })
+            .await
+    }
+
+    /// Makes a chat from the first `last_seq` events of another, then `forked`.
+    pub async fn fork(&self, chat: &NewChat<'_>, from: &str, last_seq: u64, forked: Event) -> Result<()> {
+        let mut writing = self.store.write().await?;
+        writing.copy_chat(chat, from, last_seq).await?;
+        let append = Append { chat: chat.id.into(), origin: Origin::Server, events: vec![forked] };
+        let written = writer::write(&mut writing, append).await?;
+        writing.commit().await?;
+        self.listeners.tell(written).map(drop)
+    }
+
+    async fn submit(&self, append: Append) -> Result<u64> {
+        let (reply, result) = oneshot::channel();
+        let _ = self.appends.send((append, reply)).await;
+        result.await.map_err(|_| anyhow!("the server is stopping"))?
+    }
+
+    /// The ids of chats whose status has changed.
+    pub fn changes(&self) -> broadcast::Receiver<String> {
+        self.listeners.changes.subscribe()
+    }
+
+    pub async fn wait_until(&self, chat: &str, mut condition: impl FnMut(&Chat) -> bool) -> Result<Chat> {
+        let mut changes = self.changes();
+        loop {
+            let now = self.store.known_chat(chat).await?;
+            if condition(&now) {
+                return Ok(now);
+            }
+            while changes.recv().await.is_ok_and(|changed| changed != chat) {}
+        }
+    }
+
+    pub(super) fn subscribe(&self, chat: &str) -> broadcast::Receiver<Arc<[Stored]>> {
+        let mut followers = self.listeners.followers.lock().expect("never poisoned");
+        followers.retain(|_, sender| sender.receiver_count() > 0);
+        followers.entry(chat.into()).or_insert_with(|| broadcast::Sender::new(LIVE_COMMITS)).subscribe()
+    }
+}
+
+impl Listeners {
+    fn tell(&self, written: writer::Written) -> Result<u64> {
+        if !written.events.is_empty()
+            && let Some(followers) = self.followers.lock().expect("never poisoned").get(&written.chat)
+        {
+            let _ = followers.send(written.events.into());
+        }
+        if written.status_changed {
+            let _ = self.changes.send(written.chat);
+        }
+        written.result
+    }
+}
+
+/// Whatever arrives during one commit shares the next.
+async fn commit_in_groups(
+    store: Store,
+    mut queue: mpsc::Receiver<(Append, oneshot::Sender<Result<u64>>)>,
+    listeners: Arc<Listeners>,
+) {
+    let mut group = Vec::new();
+    while queue.recv_many(&mut group, MAX_APPENDS_PER_COMMIT).await > 0 {
+        let (appends, replies): (Vec<_>, Vec<_>) = group.drain(..).unzip();
+        let results: Vec<_> = match commit(&store, appends).await {
+            Ok(written) => written.into_iter().map(|written| listeners.tell(written)).collect(),
+            Err(error) => replies.iter().map(|_| Err(anyhow!("Events could not be stored: {error}").into())).collect(),
+        };
+        for (reply, result) in replies.into_iter().zip(results) {
+            let _ = reply.send(result);
+        }
+    }
+}
+
+async fn commit(store: &Store, appends: Vec<Append>) -> sqlx::Result<Vec<writer::Written>> {
+    let mut writing = store.write().await?;
+    let mut written = Vec::new();
+    for append in appends {
+        written.push(writer::write(&mut writing, append).await?);
+    }
+    writing.commit().await?;
+    Ok(written)
+}

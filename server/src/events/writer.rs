@@ -1,0 +1,75 @@
+//! Numbers and stores one append, inside a transaction.
+
+use toyon_proto::event::{Event, Numbered};
+
+use super::key;
+use crate::error::{Error, Result};
+use crate::store::{Stored, Writing, now};
+
+pub struct Append {
+    pub chat: String,
+    pub origin: Origin,
+    pub events: Vec<Event>,
+}
+
+pub enum Origin {
+    Server,
+    For(String),
+    Journal { worker: String, first: u64 },
+}
+
+pub struct Written {
+    pub chat: String,
+    pub events: Vec<Stored>,
+    pub status_changed: bool,
+    pub result: Result<u64>,
+}
+
+pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Written> {
+    let Append { chat, origin, mut events } = append;
+    let nothing = |result| Ok(Written { chat: chat.clone(), events: Vec::new(), status_changed: false, result });
+    let refuse = |refusal: &str| nothing(Err(Error::Conflict(refusal.into())));
+    let (mut last_seq, before) = writing.head(&chat).await?;
+
+    let mut acknowledge = None;
+    if let Origin::For(worker) | Origin::Journal { worker, .. } = &origin {
+        let position = writing.journal_position(worker).await?;
+        let Some((stored, _)) = position.filter(|(_, generation)| *generation == before.generation) else {
+            return refuse("This worker has been replaced.");
+        };
+        if let Origin::Journal { first, .. } = origin {
+            let Some(repeated) = (stored + 1).checked_sub(first) else {
+                return refuse("The journal skips entries.");
+            };
+            events.drain(..events.len().min(repeated as usize));
+            acknowledge = Some(stored + events.len() as u64);
+            writing.acknowledge(worker, stored + events.len() as u64).await?;
+        }
+    }
+
+    let (mut status, at) = (before.clone(), now());
+    let (mut rows, mut is_activity) = (Vec::new(), false);
+    for event in events {
+        let key = key::of(&event);
+        if let (Some(key), None) = (&key, acknowledge)
+            && let Some(seq) = writing.seq_of(&chat, key).await?
+        {
+            return nothing(Ok(seq));
+        }
+        match status.apply(last_seq + 1, &event) {
+            Ok(()) => last_seq += 1,
+            Err(_) if acknowledge.is_some() => continue,
+            Err(refusal) => return refuse(refusal),
+        }
+        // Looking at a chat wakes it, which must not move it up the list.
+        is_activity |= !matches!(event, Event::Worker { .. } | Event::Server { .. } | Event::Checkpoint { .. });
+        let json = serde_json::to_string(&Numbered { seq: last_seq, at, event }).expect("events are plain data");
+        rows.push((key, Stored { seq: last_seq, json }));
+    }
+    for (key, row) in &rows {
+        writing.insert(&chat, key.as_deref(), row).await?;
+    }
+    writing.set_head(&chat, last_seq, &status, is_activity.then_some(at)).await?;
+    let events = rows.into_iter().map(|(_, row)| row).collect();
+    Ok(Written { chat, events, status_changed: status != before, result: Ok(acknowledge.unwrap_or(last_seq)) })
+}

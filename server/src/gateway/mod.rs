@@ -1,0 +1,11 @@
+//! A worker's two ways out: to model providers, and to the internet.
+
+mod host_network;
+mod models;
+mod outbound;
+mod rules;
+
+pub use host_network::HostNetwork;
+pub use models::{Models, Provider, serve as serve_models};
+pub use outbound::serve as serve_outbound;
+pub use rules::Allowed;

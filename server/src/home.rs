@@ -1,0 +1,110 @@
+//! The layout of `TOYON_HOME`.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use toyon_proto::api::LocalServer;
+
+pub struct Home {
+    root: PathBuf,
+    _lock: File,
+}
+
+impl Home {
+    /// Creates it if need be, and keeps any other server out.
+    pub fn claim(root: &Path) -> Result<Self> {
+        let advice = || format!("Cannot use {}. Set TOYON_HOME to a folder of your own", root.display());
+        fs::create_dir_all(root).with_context(advice)?;
+        fs::set_permissions(root, Permissions::from_mode(0o700)).with_context(advice)?;
+        let root = root.canonicalize()?;
+        let lock = File::create(root.join(LocalServer::LOCK)).with_context(advice)?;
+        // A command that only looks at the lock holds it for an instant.
+        for tries_left in (0..10).rev() {
+            match lock.try_lock() {
+                Ok(()) => break,
+                Err(TryLockError::WouldBlock) if tries_left > 0 => std::thread::sleep(Duration::from_millis(20)),
+                Err(TryLockError::WouldBlock) => {
+                    bail!("A server is already running in {}. Use it, or stop it with `toyon stop`.", root.display())
+                }
+                Err(TryLockError::Error(error)) => return Err(error).with_context(advice),
+            }
+        }
+        let _ = fs::remove_file(root.join(LocalServer::FILE));
+        let home = Self { root, _lock: lock };
+        for folder in [home.link(), home.agents(), home.jobs()] {
+            fs::create_dir_all(folder)?;
+        }
+        Ok(home)
+    }
+
+    pub fn publish(&self, server: &LocalServer) -> Result<()> {
+        let file = tempfile::NamedTempFile::new_in(&self.root)?;
+        serde_json::to_writer(&file, server)?;
+        file.persist(self.root.join(LocalServer::FILE))?;
+        Ok(())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.root.join("config.toml")
+    }
+
+    pub fn custom_agents(&self) -> PathBuf {
+        self.root.join("agents.json")
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.root.join("toyon.db")
+    }
+
+    pub fn mirror(&self, project: &str) -> PathBuf {
+        self.root.join(format!("mirrors/{project}.git"))
+    }
+
+    /// A chat's checkpoints.
+    pub fn chat_repo(&self, chat: &str) -> PathBuf {
+        self.root.join(format!("chats/{chat}.git"))
+    }
+
+    /// What a chat's worker writes. Nothing but removal may look inside its subfolders.
+    pub fn copy(&self, chat: &str) -> PathBuf {
+        self.root.join("copies").join(chat)
+    }
+
+    /// The same for short-lived workers, a folder each.
+    pub fn jobs(&self) -> PathBuf {
+        self.root.join("jobs")
+    }
+
+    pub fn sample(&self) -> PathBuf {
+        self.root.join("sample")
+    }
+
+    pub fn runtime(&self) -> PathBuf {
+        self.root.join("runtime")
+    }
+
+    // Workers see the following, read-only.
+
+    pub fn link(&self) -> PathBuf {
+        self.root.join("shared/link")
+    }
+
+    pub fn toolboxes(&self) -> PathBuf {
+        self.root.join("shared/toolboxes")
+    }
+
+    pub fn agents(&self) -> PathBuf {
+        self.root.join("shared/agents")
+    }
+
+    pub fn network(&self) -> PathBuf {
+        self.root.join("shared/network")
+    }
+}

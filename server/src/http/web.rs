@@ -1,0 +1,36 @@
+//! The web app, built by `build.rs` and held in the binary.
+
+use axum::extract::State;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+
+use crate::app::App;
+
+static FILES: Dir = include_dir!("$OUT_DIR/web/dist");
+
+pub async fn serve(State(app): State<App>, uri: Uri) -> Response {
+    let path = uri.path().trim_start_matches('/');
+    // Vite names these by their content.
+    let is_asset = path.starts_with("assets/");
+    let Some(file) = FILES.get_file(path).or_else(|| FILES.get_file("index.html").filter(|_| !is_asset)) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    // Above all, nothing in an agent's reply can load anything from elsewhere.
+    let policy = format!(
+        "default-src 'self'; img-src 'self' data:; frame-src http://*.{}:*; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+        app.config.host
+    );
+    let kind = mime_guess::from_path(file.path()).first_or_octet_stream();
+    let headers = [
+        (CONTENT_TYPE, kind.as_ref()),
+        (CACHE_CONTROL, if is_asset { "max-age=31536000, immutable" } else { "no-cache" }),
+        (CONTENT_SECURITY_POLICY, &policy),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (REFERRER_POLICY, "strict-origin"),
+    ];
+    (headers, file.contents()).into_response()
+}

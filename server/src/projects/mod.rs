@@ -1,0 +1,47 @@
+//! Projects: where the code comes from, and where it lands.
+
+mod add;
+pub mod checkout;
+pub mod remote;
+pub mod routes;
+mod sample;
+pub mod settings;
+pub mod trunk;
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use toyon_git::{OLDEST_VERSION, Repo};
+
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::store::Project;
+
+pub async fn find(app: &App, id_or_name: &str) -> Result<Project> {
+    let missing = || Error::NotFound(format!("There is no project \"{id_or_name}\". `toyon project list` shows them."));
+    app.store.project(id_or_name).await?.ok_or_else(missing)
+}
+
+pub fn mirror(app: &App, project: &Project) -> Repo {
+    Repo::bare(app.home.mirror(&project.id))
+}
+
+/// Lays out an empty bare repository: quicker than `git init`, and free of the host's templates.
+pub fn create_bare(folder: &Path) -> std::io::Result<()> {
+    std::fs::create_dir_all(folder.join("objects/info"))?;
+    std::fs::create_dir_all(folder.join("refs"))?;
+    // Others borrow these objects, so nothing is ever pruned.
+    let config =
+        "[core]\nrepositoryformatversion = 0\nbare = true\nfsync = committed\n[gc]\nauto = 0\npruneExpire = never\n";
+    std::fs::write(folder.join("config"), config)?;
+    std::fs::write(folder.join("HEAD"), "ref: refs/heads/trunk\n")
+}
+
+pub async fn require_git() -> anyhow::Result<()> {
+    let (major, minor) = OLDEST_VERSION;
+    let advice = format!("Toyon needs git {major}.{minor} or later. Install it, then start again");
+    let text = Repo::at("/").git(["version"]).text().await.context(advice.clone())?;
+    let version: Vec<u32> = text.split([' ', '.']).filter_map(|part| part.parse().ok()).collect();
+    ensure!(version >= vec![major, minor], "{advice}; this is {text}.");
+    Ok(())
+}

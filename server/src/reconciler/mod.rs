@@ -1,0 +1,155 @@
+//! The database says what should be running; this makes it so. Starting, sleep, crash recovery and clean-up are
+//! all the same passes, and any pass can be repeated.
+
+mod orders;
+mod pass;
+mod sweep;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::task::JoinSet;
+use toyon_proto::event::{Event, WorkerState};
+use tracing::Instrument;
+
+pub use self::orders::{branch_name, tree_orders};
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::events::Archive;
+use crate::workers::Worker;
+
+const TICK: Duration = Duration::from_secs(2);
+const SWEEP_EVERY: Duration = Duration::from_mins(1);
+/// A landing or a checkpoint that is still going by then resumes at the next start.
+const WIND_DOWN_DEADLINE: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub struct Reconciler {
+    due: Mutex<HashSet<String>>,
+    nudged: Notify,
+    /// Chats that somebody is waiting for, though they have no work.
+    woken: Mutex<HashSet<String>>,
+    sweep_due: Notify,
+    winding_down: AtomicBool,
+}
+
+impl Reconciler {
+    pub fn nudge(&self, chat: &str) {
+        self.due.lock().expect("never poisoned").insert(chat.into());
+        self.nudged.notify_one();
+    }
+
+    pub fn sweep_soon(&self) {
+        self.sweep_due.notify_one();
+    }
+
+    fn take_wake(&self, chat: &str) -> bool {
+        self.woken.lock().expect("never poisoned").remove(chat)
+    }
+}
+
+/// The chat's worker, started if need be, once its files are in place.
+pub async fn wake(app: &App, chat: &str) -> Result<Arc<Worker>> {
+    let before = app.store.known_chat(chat).await?;
+    let mut ready = None;
+    let now = app.log.wait_until(chat, |now| {
+        ready = app
+            .workers
+            .of_chat(chat)
+            .filter(|worker| pass::is_current(worker, now) && now.status.worker == WorkerState::Ready);
+        let failed_again = now.status.worker == WorkerState::Failed && now.last_seq > before.last_seq;
+        let settled = ready.is_some() || failed_again || now.status.archive != Archive::No;
+        if !settled && now.status.worker != WorkerState::Starting {
+            app.reconciler.woken.lock().expect("never poisoned").insert(chat.into());
+            app.reconciler.nudge(chat);
+        }
+        settled
+    });
+    now.await?.status.require_open().map_err(|refusal| Error::Conflict(refusal.into()))?;
+    let Some(worker) = ready else {
+        let events = app.store.events_after(chat, before.last_seq).await?;
+        let reason = events.iter().rev().find_map(|event| match serde_json::from_str(&event.json) {
+            Ok(Event::Worker { reason, .. }) => reason,
+            _ => None,
+        });
+        return Err(Error::Conflict(reason.unwrap_or_else(|| "The chat's container could not start.".into())));
+    };
+    worker.touch();
+    Ok(worker)
+}
+
+/// Passes for different chats run side by side; those for one chat, one after another.
+pub async fn run(app: App) {
+    tokio::spawn(sweep::run(app.clone(), SWEEP_EVERY));
+    let mut changes = app.log.changes();
+    let mut tick = tokio::time::interval(TICK);
+    tick.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    let mut passes = JoinSet::new();
+    let mut running: HashMap<tokio::task::Id, String> = HashMap::new();
+    let mut retry = HashSet::new();
+    let mut look_at_all = true;
+    loop {
+        tokio::select! {
+            () = app.reconciler.nudged.notified() => {}
+            changed = changes.recv() => match changed {
+                Ok(chat) => app.reconciler.nudge(&chat),
+                Err(RecvError::Lagged(_) | RecvError::Closed) => look_at_all = true,
+            },
+            Some(finished) = passes.join_next_with_id() => {
+                let (task, worked) = finished.unwrap_or_else(|panic| (panic.id(), false));
+                retry.extend(running.remove(&task).filter(|_| !worked));
+            }
+            _ = tick.tick() => {
+                if look_at_all && let Ok(chats) = app.store.chats().await {
+                    look_at_all = false;
+                    retry.extend(chats.into_iter().filter(|chat| pass::has_business(&app, chat)).map(|chat| chat.id));
+                }
+                let doubtful = |worker: &Arc<Worker>| !worker.is_attached() || worker.unused_for() >= app.config.sleep_after;
+                retry.extend(app.workers.all().into_iter().filter(doubtful).filter_map(|worker| worker.chat().map(String::from)));
+                retry.drain().for_each(|chat| app.reconciler.nudge(&chat));
+            }
+        }
+        let busy: HashSet<_> = running.values().cloned().collect();
+        let due: Vec<_> =
+            app.reconciler.due.lock().expect("never poisoned").extract_if(|chat| !busy.contains(chat)).collect();
+        for chat in due {
+            let span = tracing::info_span!("chat", id = chat);
+            running.insert(passes.spawn(pass_and_report(app.clone(), chat.clone()).instrument(span)).id(), chat);
+        }
+    }
+}
+
+async fn pass_and_report(app: App, chat: String) -> bool {
+    match pass::run(&app, &chat).await {
+        Ok(()) => true,
+        // The chat changed under the pass, which also asks for the next one.
+        Err(Error::Conflict(_)) => false,
+        Err(error) => {
+            tracing::warn!("will try again: {error}");
+            false
+        }
+    }
+}
+
+/// Stops every turn, and puts every chat to sleep.
+pub async fn wind_down(app: &App) {
+    app.reconciler.winding_down.store(true, Ordering::Relaxed);
+    app.workers.all().iter().filter_map(|worker| worker.chat()).for_each(|chat| app.reconciler.nudge(chat));
+    let all_asleep = async {
+        while app.workers.all().iter().any(|worker| worker.chat().is_some()) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        // A pass records the sleep just after it dismisses the worker.
+        while app.store.chats().await.is_ok_and(|chats| chats.iter().any(|chat| chat.status.has_worker())) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    let _ = tokio::time::timeout(WIND_DOWN_DEADLINE, all_asleep).await;
+    if let Err(error) = sweep::remove_containers(app, |_| true).await {
+        tracing::warn!("some containers may still be running: {error:#}");
+    }
+}

@@ -1,0 +1,155 @@
+//! Containers made of namespaces and the host's own `/usr`, for a machine with no engine.
+
+mod arguments;
+mod cgroup;
+mod launch;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use async_trait::async_trait;
+use procfs::process::Process;
+use rustix::process::{Pid, Signal, kill_process};
+use serde::{Deserialize, Serialize};
+use toyon_proto::text::Tail;
+
+use self::cgroup::Cgroups;
+use super::{Account, Mount, Progress, Runtime, Spec, write_etc};
+use crate::config;
+
+pub struct Bubblewrap {
+    program: PathBuf,
+    settings: config::Worker,
+    account: Account,
+    etc: Vec<Mount>,
+    /// Holds `<id>.json` and `<id>.log` for each container.
+    folder: PathBuf,
+    can_limit: bool,
+}
+
+/// How a later server finds a container again. Process ids are reused, hence the boot and start time.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    pid: i32,
+    started: u64,
+    boot: String,
+    cgroups: Cgroups,
+}
+
+impl Bubblewrap {
+    /// Fails unless a sandbox really starts.
+    pub async fn probe(settings: &config::Worker, folder: &Path) -> Result<Self> {
+        let program = which::which("bwrap").map_err(|_| anyhow!("bubblewrap is not installed"))?;
+        let account = Account::for_workers(settings);
+        let mut etc = account.write_names(&folder.join("etc"))?;
+        let hosts = ("hosts", "127.0.0.1 localhost\n::1 localhost ip6-localhost\n");
+        etc.extend(write_etc(
+            &folder.join("etc"),
+            &[hosts, ("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n")],
+        )?);
+        let can_limit = Cgroups::create(&crate::ids::new_id(), settings).is_ok_and(|cgroups| cgroups.remove());
+        let runtime = Self { program, settings: settings.clone(), account, etc, folder: folder.into(), can_limit };
+
+        let trial = Spec { command: vec!["true".into()], ..Spec::default() };
+        let trial = async { anyhow::Ok(runtime.command(&trial, &Cgroups::default())?.output().await?) };
+        let output = trial.await.map_err(|error| anyhow!("bubblewrap cannot start ({error:#})"))?;
+        ensure!(
+            output.status.success(),
+            "bubblewrap cannot start ({})",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        if !can_limit {
+            tracing::warn!("workers have no memory, CPU or process limits, because this user cannot make cgroups");
+        }
+        Ok(runtime)
+    }
+
+    fn file(&self, id: &str, extension: &str) -> PathBuf {
+        self.folder.join(id).with_extension(extension)
+    }
+
+    fn record(&self, id: &str) -> Option<Record> {
+        serde_json::from_slice(&fs::read(self.file(id, "json")).ok()?).ok()
+    }
+}
+
+impl Record {
+    fn is_running(&self) -> bool {
+        let stat = Process::new(self.pid).and_then(|process| process.stat());
+        stat.is_ok_and(|stat| stat.starttime == self.started && stat.state != 'Z')
+            && procfs::sys::kernel::random::boot_id().is_ok_and(|boot| boot == self.boot)
+    }
+
+    /// bwrap's child is the sandbox's process 1, whose end takes all the others with it. bwrap waits for that.
+    fn kill_sandbox(&self) {
+        let processes = procfs::process::all_processes().into_iter().flatten().flatten();
+        for stat in processes.filter_map(|process| process.stat().ok()).filter(|stat| stat.ppid == self.pid) {
+            let _ = Pid::from_raw(stat.pid).map(|pid| kill_process(pid, Signal::KILL));
+        }
+    }
+}
+
+#[async_trait]
+impl Runtime for Bubblewrap {
+    fn name(&self) -> &'static str {
+        "bubblewrap"
+    }
+
+    fn has_images(&self) -> bool {
+        false
+    }
+
+    async fn start(&self, spec: &Spec, _: &Progress) -> Result<()> {
+        let cgroups = if self.can_limit { Cgroups::create(&spec.id, &self.settings)? } else { Cgroups::default() };
+        let log = File::create(self.file(&spec.id, "log"))?;
+        let spawned = self
+            .command(spec, &cgroups)
+            .and_then(|mut command| Ok(command.stdout(Stdio::null()).stderr(log).spawn()?));
+        let mut child = spawned.inspect_err(|_| _ = cgroups.remove()).context("bubblewrap could not start")?;
+        let pid = child.id().expect("not yet waited for") as i32;
+        let boot = procfs::sys::kernel::random::boot_id()?;
+        let record = Record { pid, started: Process::new(pid)?.stat()?.starttime, boot, cgroups };
+        fs::write(self.file(&spec.id, "json"), serde_json::to_vec(&record)?)?;
+        tokio::spawn(async move { child.wait().await });
+        Ok(())
+    }
+
+    async fn list(&self) -> Result<Vec<String>> {
+        let names = fs::read_dir(&self.folder)?.flatten().map(|entry| entry.file_name());
+        Ok(names.filter_map(|name| Some(name.to_str()?.strip_suffix(".log")?.to_owned())).collect())
+    }
+
+    async fn ending(&self, id: &str) -> Result<Option<String>> {
+        if self.record(id).is_some_and(|record| record.is_running()) {
+            return Ok(None);
+        }
+        let mut tail = Tail::default();
+        if let Ok(log) = File::open(self.file(id, "log")) {
+            let mut start = [0; 4096];
+            let read = std::os::unix::fs::FileExt::read_at(&log, &mut start, 0)?;
+            tail.push(&start[..read]);
+        }
+        Ok(Some(format!("Its sandbox ended.\n{}", tail.text()).trim().into()))
+    }
+
+    async fn remove(&self, id: &str) -> Result<()> {
+        if let Some(record) = self.record(id) {
+            let gone = async {
+                while record.is_running() || !record.cgroups.remove() {
+                    if record.is_running() {
+                        record.kill_sandbox();
+                    }
+                    tokio::time::sleep(Duration::from_millis(5)).await;
+                }
+            };
+            tokio::time::timeout(Duration::from_secs(30), gone).await.context("the sandbox does not end")?;
+        }
+        for extension in ["json", "log"] {
+            let _ = fs::remove_file(self.file(id, extension));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,153 @@
+//! What starts and stops containers. A runtime knows nothing of chats.
+
+mod bubblewrap;
+mod docker;
+mod toolbox;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use async_trait::async_trait;
+use rustix::process::{getegid, geteuid};
+use tokio::sync::watch;
+use toyon_proto::layout;
+
+pub use self::bubblewrap::Bubblewrap;
+pub use self::docker::Docker;
+pub use self::toolbox::Toolbox;
+use crate::config::Config;
+
+/// A container has no root, no capabilities, no network but its own loopback, and no files of the host but its
+/// mounts. It outlives the server that started it.
+#[async_trait]
+pub trait Runtime: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Whether `Spec::image` counts.
+    fn has_images(&self) -> bool;
+
+    async fn start(&self, spec: &Spec, progress: &Progress) -> Result<()>;
+
+    /// The ids of this server's containers, whether they run or have ended.
+    async fn list(&self) -> Result<Vec<String>>;
+
+    /// What is known of how it ended. `None` while it runs.
+    async fn ending(&self, id: &str) -> Result<Option<String>>;
+
+    /// Returns once none of its processes is left. Removing what is not there is fine.
+    async fn remove(&self, id: &str) -> Result<()>;
+}
+
+#[derive(Default)]
+pub struct Spec {
+    pub id: String,
+    /// The default image if absent.
+    pub image: Option<String>,
+    pub command: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub mounts: Vec<Mount>,
+    /// Folders that go before the host's programs on `PATH`, where those are what a container has.
+    pub host_path: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Mount {
+    pub source: PathBuf,
+    pub target: PathBuf,
+    pub writable: bool,
+}
+
+impl Mount {
+    pub fn read_only(source: impl Into<PathBuf>, target: impl Into<PathBuf>) -> Self {
+        Self { source: source.into(), target: target.into(), writable: false }
+    }
+
+    pub fn writable(source: impl Into<PathBuf>, target: impl Into<PathBuf>) -> Self {
+        Self { writable: true, ..Self::read_only(source, target) }
+    }
+}
+
+/// The latest word on a slow step.
+#[derive(Default)]
+pub struct Progress(watch::Sender<String>);
+
+impl Progress {
+    pub fn say(&self, text: impl Into<String>) {
+        let text = text.into();
+        if *self.0.borrow() != text {
+            self.0.send_replace(text);
+        }
+    }
+
+    pub fn listen(&self) -> watch::Receiver<String> {
+        self.0.subscribe()
+    }
+}
+
+/// Who owns a worker's files on the host. Never root, and always somebody whose files the server can remove.
+#[derive(Clone, Copy)]
+pub struct Account {
+    pub uid: u32,
+    pub gid: u32,
+}
+
+impl Account {
+    pub fn for_workers(settings: &crate::config::Worker) -> Self {
+        match geteuid().is_root() {
+            true => Self { uid: settings.uid.get(), gid: settings.uid.get() },
+            false => Self { uid: geteuid().as_raw(), gid: getegid().as_raw() },
+        }
+    }
+
+    /// Makes a folder that a worker can write.
+    pub fn create_folder(self, folder: &Path) -> std::io::Result<()> {
+        std::fs::create_dir_all(folder)?;
+        std::os::unix::fs::chown(folder, Some(self.uid), Some(self.gid))
+    }
+
+    /// Writes `passwd` and `group` into `folder`: many tools fail for a user with no name.
+    fn write_names(self, folder: &Path) -> Result<Vec<Mount>> {
+        let Self { uid, gid } = self;
+        let passwd = format!("toyon:x:{uid}:{gid}::{}:/bin/bash\nroot:x:0:0::/root:/bin/sh\n", layout::HOME);
+        write_etc(folder, &[("passwd", &passwd), ("group", &format!("toyon:x:{gid}:\nroot:x:0:\n"))])
+    }
+}
+
+fn write_etc(folder: &Path, files: &[(&str, &str)]) -> Result<Vec<Mount>> {
+    std::fs::create_dir_all(folder)?;
+    let write = |(name, text): &(&str, &str)| {
+        std::fs::write(folder.join(name), text)?;
+        Ok(Mount::read_only(folder.join(name), Path::new("/etc").join(name)))
+    };
+    files.iter().map(write).collect()
+}
+
+/// The runtime that the settings name, or else the first that works. `folder` is for its own files.
+pub async fn connect(config: &Config, folder: &Path, server_id: &str) -> Result<Box<dyn Runtime>> {
+    const DOCKER_ADVICE: &str = "start Docker or Podman (DOCKER_HOST names its socket)";
+    const BUBBLEWRAP_ADVICE: &str =
+        "install bubblewrap 0.8 or later (`apt install bubblewrap`) and allow it user namespaces";
+    let docker = async || {
+        let engine = std::env::var("DOCKER_HOST").ok();
+        let runtime = Docker::connect(engine.as_deref(), &config.worker, &folder.join("docker"), server_id).await?;
+        anyhow::Ok(Box::new(runtime) as Box<dyn Runtime>)
+    };
+    let bubblewrap = async || {
+        anyhow::Ok(Box::new(Bubblewrap::probe(&config.worker, &folder.join("bubblewrap")).await?) as Box<dyn Runtime>)
+    };
+    match config.runtime.as_deref() {
+        Some("docker") => docker().await.map_err(|error| anyhow!("{error}. To go on, {DOCKER_ADVICE}.")),
+        Some("bubblewrap") => bubblewrap().await.map_err(|error| anyhow!("{error}. To go on, {BUBBLEWRAP_ADVICE}.")),
+        Some(other) => bail!("There is no runtime \"{other}\". Choose docker or bubblewrap."),
+        None => match docker().await {
+            Ok(runtime) => Ok(runtime),
+            Err(no_engine) => bubblewrap().await.map_err(|no_sandbox| {
+                anyhow!(
+                    "Chats need a container to run in, and there is none.\n  {no_engine}.\n  {no_sandbox}.\n\
+                     Either {DOCKER_ADVICE}, or {BUBBLEWRAP_ADVICE}."
+                )
+            }),
+        },
+    }
+}

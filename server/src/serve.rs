@@ -1,0 +1,118 @@
+//! Starting and stopping.
+
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use toyon_proto::api::{LocalServer, Overrides};
+
+use crate::app::{App, Parts};
+use crate::auth::Tokens;
+use crate::config::Config;
+use crate::events::Log;
+use crate::gateway::Models;
+use crate::home::Home;
+use crate::preview::Tunnels;
+use crate::store::Store;
+use crate::workers::Workers;
+use crate::{auth, http, projects, reconciler, runtime, workers};
+
+pub enum Stop {
+    /// For a restart: turns carry on, and workers wait for the next server.
+    KeepWorkers,
+    WithWorkers,
+}
+
+/// Runs until it is told to stop.
+pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
+    if rustix::process::geteuid().is_root() {
+        // Workers run as another user, and must be able to read what they are given.
+        rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+    }
+    let home = Home::claim(home)?;
+    let mut config = Config::load(&home.config(), overrides.clone())?;
+    projects::require_git().await?;
+    let listener = listen(SocketAddr::new(config.listen, config.port)).await?;
+    config.port = listener.local_addr()?.port();
+
+    let store = Store::open(&home.database()).await?;
+    let identity = auth::server_identity(&store).await?;
+    let (stop, mut stop_requests) = mpsc::unbounded_channel();
+    let workers = Workers::default();
+    let app: App = Arc::new(Parts {
+        runtime: runtime::connect(&config, &home.runtime(), &identity.id).await?,
+        log: Log::start(store.clone()),
+        tokens: Tokens::new(&identity.token_key)?,
+        owner_id: identity.owner_id,
+        tunnels: Tunnels::new(workers.clone()),
+        models: Models::from_environment()?,
+        reconciler: Default::default(),
+        locks: Default::default(),
+        toolbox: Default::default(),
+        network: Default::default(),
+        workers,
+        config,
+        home,
+        store,
+        stop,
+    });
+    workers::adopt(&app).await?;
+    let link = workers::listen(&app.home.link())?;
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    announce(&app, overrides).await?;
+
+    let until_stopped = async {
+        let stop = tokio::select! {
+            _ = interrupt.recv() => Stop::WithWorkers,
+            _ = terminate.recv() => Stop::KeepWorkers,
+            Some(stop) = stop_requests.recv() => stop,
+        };
+        if let Stop::WithWorkers = stop {
+            tracing::info!("saving chats and stopping their workers");
+            tokio::select! {
+                () = reconciler::wind_down(&app) => {}
+                _ = interrupt.recv() => {}
+            }
+        }
+    };
+    tokio::select! {
+        result = http::serve(app.clone(), listener) => result?,
+        () = workers::serve(app.clone(), link) => {}
+        () = reconciler::run(app.clone()) => {}
+        () = until_stopped => {}
+    }
+    tracing::info!("stopped");
+    Ok(())
+}
+
+async fn listen(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => {
+            anyhow!(
+                "Port {} is in use. Stop what uses it, or choose another with --port or TOYON_PORT.",
+                address.port()
+            )
+        }
+        _ => anyhow!("Cannot listen on {address}: {error}. Change `listen` or `port` in config.toml."),
+    })
+}
+
+async fn announce(app: &App, overrides: Overrides) -> Result<()> {
+    let token = auth::local_token(app).await?;
+    let url = format!("http://{}", SocketAddr::new(app.config.local_address(), app.config.port));
+    app.home.publish(&LocalServer { url, pid: std::process::id(), token, overrides }).context("writing server.json")?;
+    let url = app.config.app_url(app.config.port);
+    tracing::info!(runtime = app.runtime.name(), "Toyon {} is at {url}", env!("CARGO_PKG_VERSION"));
+    if !app.store.has_signed_in(&app.owner_id, auth::LOCAL_TOKEN).await? {
+        println!(
+            "Sign in with this link, which works once:\n\n  {}\n",
+            auth::sign_in_link(app, &app.owner_id, &url).await?
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,93 @@
+use futures::TryStreamExt;
+use sqlx::types::Json;
+use sqlx::{FromRow, SqliteTransaction, query, query_as, query_scalar};
+use toyon_proto::event::Numbered;
+
+use super::{NewChat, Result, Store};
+use crate::events::Status;
+
+const PAGE_EVENTS: u32 = 1000;
+const PAGE_BYTES: usize = 1 << 20;
+
+#[derive(Clone, FromRow)]
+pub struct Stored {
+    pub seq: u64,
+    pub json: String,
+}
+
+impl Store {
+    /// One page. It is read whole, so that a slow client never holds a read transaction open.
+    pub async fn events_after(&self, chat: &str, seq: u64) -> Result<Vec<Stored>> {
+        let select = query_as("SELECT seq, json FROM events WHERE chat_id = ? AND seq > ? ORDER BY seq LIMIT ?");
+        let after = i64::try_from(seq).unwrap_or(i64::MAX);
+        let mut rows = select.bind(chat).bind(after).bind(PAGE_EVENTS).fetch(&self.readers);
+        let (mut page, mut bytes) = (Vec::<Stored>::new(), 0);
+        while bytes < PAGE_BYTES
+            && let Some(row) = rows.try_next().await?
+        {
+            page.push(row);
+            bytes += page[page.len() - 1].json.len();
+        }
+        Ok(page)
+    }
+
+    pub async fn event_by_key(&self, chat: &str, key: &str) -> Result<Option<Numbered>> {
+        let select = query_scalar::<_, Json<Numbered>>("SELECT json FROM events WHERE chat_id = ? AND key = ?");
+        Ok(select.bind(chat).bind(key).fetch_optional(&self.readers).await?.map(|json| json.0))
+    }
+
+    pub async fn write(&self) -> Result<Writing> {
+        Ok(Writing(self.writer.begin().await?))
+    }
+}
+
+/// A transaction on chats' logs.
+pub struct Writing(SqliteTransaction<'static>);
+
+impl Writing {
+    /// A chat's last number and status.
+    pub async fn head(&mut self, chat: &str) -> Result<(u64, Status)> {
+        let select = query_as("SELECT last_seq, status FROM chats WHERE id = ?").bind(chat);
+        let (last_seq, Json(status)) = select.fetch_one(&mut *self.0).await?;
+        Ok((last_seq, status))
+    }
+
+    pub async fn set_head(&mut self, chat: &str, last_seq: u64, status: &Status, at: Option<i64>) -> Result<()> {
+        let update =
+            query("UPDATE chats SET last_seq = ?, status = ?, updated_at = coalesce(?, updated_at) WHERE id = ?");
+        update.bind(last_seq as i64).bind(Json(status)).bind(at).bind(chat).execute(&mut *self.0).await.map(drop)
+    }
+
+    pub async fn seq_of(&mut self, chat: &str, key: &str) -> Result<Option<u64>> {
+        let select = query_scalar("SELECT seq FROM events WHERE chat_id = ? AND key = ?");
+        select.bind(chat).bind(key).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn insert(&mut self, chat: &str, key: Option<&str>, event: &Stored) -> Result<()> {
+        let insert = query("INSERT INTO events VALUES (?, ?, ?, ?)").bind(chat).bind(event.seq as i64).bind(key);
+        insert.bind(&event.json).execute(&mut *self.0).await.map(drop)
+    }
+
+    /// A worker's last stored entry and its generation, unless it has been dismissed.
+    pub async fn journal_position(&mut self, worker: &str) -> Result<Option<(u64, u64)>> {
+        let select = query_as("SELECT acknowledged, generation FROM workers WHERE id = ?");
+        select.bind(worker).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn acknowledge(&mut self, worker: &str, entry: u64) -> Result<()> {
+        let update = query("UPDATE workers SET acknowledged = ? WHERE id = ?").bind(entry as i64).bind(worker);
+        update.execute(&mut *self.0).await.map(drop)
+    }
+
+    /// Makes a chat whose log starts as `from`'s does, up to and including `last_seq`.
+    pub async fn copy_chat(&mut self, chat: &NewChat<'_>, from: &str, last_seq: u64) -> Result<()> {
+        super::chats::insert_chat(&mut *self.0, chat).await?;
+        let copy = query("INSERT INTO events SELECT ?, seq, key, json FROM events WHERE chat_id = ? AND seq <= ?");
+        copy.bind(chat.id).bind(from).bind(last_seq as i64).execute(&mut *self.0).await?;
+        self.set_head(chat.id, last_seq, &Status::default(), None).await
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.0.commit().await
+    }
+}

@@ -1,0 +1,51 @@
+//! All the SQL. It checks no permissions: callers have.
+
+mod chats;
+mod events;
+mod projects;
+mod users;
+mod workers;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
+
+pub use chats::{Chat, NewChat};
+pub use events::{Stored, Writing};
+pub use projects::Project;
+pub use users::Identity;
+pub use workers::WorkerRow;
+
+type Result<T> = sqlx::Result<T>;
+
+#[derive(Clone)]
+pub struct Store {
+    readers: SqlitePool,
+    /// One connection, so writers queue here and not in SQLite's sleeping busy handler.
+    writer: SqlitePool,
+}
+
+impl Store {
+    pub async fn open(file: &Path) -> anyhow::Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(file)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            // An event that somebody has seen must survive a power cut.
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("journal_size_limit", (16 << 20).to_string());
+        let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
+        let context = || format!("Cannot open the database {}", file.display());
+        let writer =
+            pool(1).idle_timeout(None).max_lifetime(None).connect_with(options.clone()).await.with_context(context)?;
+        sqlx::migrate!("../migrations").run(&writer).await.with_context(context)?;
+        let readers = pool(4).idle_timeout(Duration::from_mins(1)).connect_lazy_with(options.read_only(true));
+        Ok(Self { readers, writer })
+    }
+}
+
+pub fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}

@@ -1,0 +1,40 @@
+use sqlx::{FromRow, query, query_as};
+
+use super::{Result, Store, now};
+
+#[derive(Clone, FromRow)]
+pub struct Project {
+    pub id: String,
+    pub name: String,
+    pub location: String,
+    /// Whether `location` is a person's checkout on this machine, as opposed to a remote.
+    pub local: bool,
+    pub credential: Option<String>,
+    pub trunk: String,
+}
+
+impl Store {
+    pub async fn add_project(&self, project: &Project, by: &str) -> Result<()> {
+        let Project { id, name, location, local, credential, trunk } = project;
+        let insert = query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, ?, ?)").bind(id).bind(name).bind(location);
+        insert.bind(local).bind(credential).bind(trunk).bind(by).bind(now()).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn set_credential(&self, project: &Project) -> Result<()> {
+        let update = query("UPDATE projects SET credential = ? WHERE id = ?").bind(&project.credential);
+        update.bind(&project.id).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn projects(&self) -> Result<Vec<Project>> {
+        query_as("SELECT * FROM projects ORDER BY name").fetch_all(&self.readers).await
+    }
+
+    pub async fn project(&self, id_or_name: &str) -> Result<Option<Project>> {
+        let select = query_as("SELECT * FROM projects WHERE id = ?1 OR name = ?1 ORDER BY id = ?1 DESC");
+        select.bind(id_or_name).fetch_optional(&self.readers).await
+    }
+
+    pub async fn project_of(&self, chat: &super::Chat) -> Result<Project> {
+        query_as("SELECT * FROM projects WHERE id = ?").bind(&chat.project_id).fetch_one(&self.readers).await
+    }
+}
