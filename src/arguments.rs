@@ -1,0 +1,186 @@
+use clap::{Args, Parser, Subcommand};
+use serde::de::DeserializeOwned;
+use toyon_proto::api::{Overrides, Role};
+use toyon_proto::event::Mode;
+
+/// Coding agents in containers on your own server, with live previews.
+///
+/// With no command, this starts the server if needed, adds the project and opens the browser signed in.
+#[derive(Parser)]
+#[command(name = "toyon", version, after_help = ENVIRONMENT)]
+pub struct Arguments {
+    /// A repository on this machine, or a git URL [default: the repository you are in]
+    #[arg(value_name = "PATH|GIT_URL")]
+    pub location: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+const ENVIRONMENT: &str = "Environment:
+  TOYON_HOME              Where state is kept [default: ~/.toyon]
+  TOYON_URL, TOYON_TOKEN  Another server, and your token for it";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Try the whole loop on a sample app, with a scripted agent and no account
+    Demo,
+    /// Send a message, to a new chat unless --chat names one
+    Send(Send),
+    /// List chats
+    Chats,
+    /// Show or change one chat
+    #[command(subcommand)]
+    Chat(ChatCommand),
+    /// Print a chat's log
+    Events {
+        id: String,
+        /// Start after this event
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        after: u64,
+        /// Keep printing as events happen
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// Run a command in a chat's working tree
+    Exec {
+        id: String,
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// Put a chat's changes on the trunk
+    Land {
+        id: String,
+        /// The commit message [default: the first line of the request]
+        #[arg(long, short)]
+        message: Option<String>,
+    },
+    /// Add and list projects
+    #[command(subcommand)]
+    Project(ProjectCommand),
+    /// List agents
+    Agents,
+    /// Add, list and sign out users
+    #[command(subcommand)]
+    User(UserCommand),
+    /// Run the server in the foreground
+    Serve(ServerFlags),
+    /// Start the server in the background
+    Start(ServerFlags),
+    /// Save every chat, and stop the server and its containers
+    Stop,
+    /// Restart the server; turns carry on
+    Restart(ServerFlags),
+    /// Print the background server's log
+    Logs {
+        /// Keep printing as it grows
+        #[arg(long, short)]
+        follow: bool,
+    },
+    #[command(hide = true)]
+    Worker,
+    #[command(hide = true)]
+    DemoAgent,
+}
+
+#[derive(Args)]
+pub struct Send {
+    /// A project's name or id [default: the one you are in, or the only one]
+    #[arg(long, short, conflicts_with = "chat")]
+    pub project: Option<String>,
+    #[arg(long, short, value_name = "ID")]
+    pub chat: Option<String>,
+    /// For a new chat [default: claude]
+    #[arg(long, short, conflicts_with = "chat")]
+    pub agent: Option<String>,
+    /// auto, or ask to approve the agent's actions in the app
+    #[arg(long, short, value_parser = word::<Mode>)]
+    pub mode: Option<Mode>,
+    /// Print the reply, and return when the turn and its checkpoint are done
+    #[arg(long, short)]
+    pub wait: bool,
+    pub text: String,
+}
+
+#[derive(Subcommand)]
+pub enum ChatCommand {
+    /// Show its state, branch and a link to its preview
+    Show { id: String },
+    /// List the files that it has changed, with their patches
+    Diff { id: String },
+    /// Stop its turn, and drop waiting messages
+    Stop { id: String },
+    /// Merge the trunk into its files
+    Sync { id: String },
+    /// Save it, and remove its container
+    Archive { id: String },
+    /// Bring an archived chat back
+    Restore { id: String },
+    /// Put files and conversation back to the end of a turn
+    Rewind(AtTurn),
+    /// Start a new chat from the end of a turn
+    Fork(AtTurn),
+}
+
+#[derive(Args)]
+pub struct AtTurn {
+    pub id: String,
+    /// Turns count from 1
+    #[arg(long, value_name = "N")]
+    pub turn: u32,
+}
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Add a repository on the server's machine, or clone one
+    Add {
+        #[arg(value_name = "PATH|GIT_URL")]
+        location: String,
+        /// The branch that chats start from and land on [default: the repository's own]
+        #[arg(long, value_name = "BRANCH")]
+        trunk: Option<String>,
+    },
+    /// List projects
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum UserCommand {
+    /// Add a user, and print their token
+    Add {
+        name: String,
+        /// admin, member or viewer
+        #[arg(long, value_parser = word::<Role>)]
+        role: Role,
+        /// For the commits they land
+        #[arg(long)]
+        email: Option<String>,
+    },
+    /// List users
+    List,
+    /// Revoke all of a user's tokens
+    Revoke { name: String },
+}
+
+#[derive(Args)]
+pub struct ServerFlags {
+    /// [default: 4141]
+    #[arg(long, env = "TOYON_PORT", value_name = "N")]
+    port: Option<u16>,
+    /// docker or bubblewrap [default: the first that works]
+    #[arg(long, env = "TOYON_RUNTIME", value_name = "NAME")]
+    runtime: Option<String>,
+}
+
+impl From<ServerFlags> for Overrides {
+    fn from(ServerFlags { port, runtime }: ServerFlags) -> Self {
+        Self { port, runtime }
+    }
+}
+
+/// Spelt as the API spells it.
+fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_value(text.into()).map_err(|error| error.to_string().replace("unknown variant", "unknown:"))
+}

@@ -1,0 +1,100 @@
+//! The HTTP API, as the commands use it.
+
+mod follow;
+pub mod local;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use futures::TryStreamExt;
+use reqwest::{Method, RequestBuilder, Response};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, Lines};
+use toyon_proto::api::Problem;
+
+pub use follow::Follower;
+
+pub struct Client {
+    http: reqwest::Client,
+    url: reqwest::Url,
+    token: String,
+}
+
+/// The server answered, and said no. Anything else may pass.
+#[derive(Debug)]
+pub struct Refused(String);
+
+impl std::fmt::Display for Refused {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refused {}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn remote_url() -> Option<String> {
+    variable("TOYON_URL")
+}
+
+impl Client {
+    /// The server that `TOYON_URL` names, or else the one in `TOYON_HOME`.
+    pub fn find() -> Result<Self> {
+        let token = variable("TOYON_TOKEN");
+        if let Some(url) = remote_url() {
+            return Self::new(&url, token.context("TOYON_URL is set but TOYON_TOKEN is not. Set it to your token.")?);
+        }
+        let server = local::running()?.context("The server is not running. Start it with `toyon start`.")?;
+        Self::new(&server.url, token.unwrap_or(server.token))
+    }
+
+    pub fn new(url: &str, token: String) -> Result<Self> {
+        let url = reqwest::Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"));
+        let url = url.context("TOYON_URL must start with http:// or https://")?;
+        let mut http = reqwest::Client::builder().connect_timeout(Duration::from_secs(10));
+        if url.scheme() == "http" {
+            // Loading the system's roots takes longer than most commands do, and a proxy would see the token.
+            http = http.tls_certs_only([]).no_proxy();
+        }
+        Ok(Self { http: http.build()?, url, token })
+    }
+
+    /// Each part of `path` is escaped.
+    pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let mut url = self.url.clone();
+        url.path_segments_mut().expect("an HTTP URL").pop_if_empty().extend(["api", "v1"]).extend(path);
+        self.http.request(method, url).bearer_auth(self.token.trim())
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
+        Ok(self.send(self.request(Method::GET, path)).await?.json().await?)
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
+        Ok(self.send(self.request(Method::POST, path).json(body)).await?.json().await?)
+    }
+
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let response = request.send().await.map_err(|error| {
+            let cause = anyhow::Error::new(error);
+            anyhow!("The server at {} does not answer ({}). See `toyon logs`.", self.url, cause.root_cause())
+        })?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        match response.json::<Problem>().await {
+            Ok(problem) => bail!(Refused(problem.error)),
+            Err(_) => bail!("{} answered {status}, and not as Toyon would. Check TOYON_URL.", self.url),
+        }
+    }
+}
+
+pub fn lines(response: Response) -> Lines<Box<dyn AsyncBufRead + Unpin>> {
+    let reader = tokio_util::io::StreamReader::new(response.bytes_stream().map_err(std::io::Error::other));
+    (Box::new(reader) as Box<dyn AsyncBufRead + Unpin>).lines()
+}

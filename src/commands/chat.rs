@@ -1,0 +1,138 @@
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+use serde_json::json;
+use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Forked, Land};
+use toyon_proto::event::{Changes, Event, WorkerState};
+
+use super::events;
+use crate::arguments::{AtTurn, ChatCommand};
+use crate::client::{Client, Follower};
+use crate::output::{Output, table, word};
+
+pub async fn list(client: &Client, output: Output) -> Result<()> {
+    output.report(&client.get(&["chats"]).await?, |chats: &Vec<Chat>| {
+        let row = |chat: &Chat| {
+            [chat.id.clone(), word(&chat.state), size(chat.changes), chat.owner.clone(), chat.title.clone()]
+        };
+        table(["ID", "STATE", "CHANGES", "OWNER", "TITLE"], chats.iter().map(row))
+    })
+}
+
+pub async fn run(client: &Client, output: Output, command: ChatCommand) -> Result<()> {
+    let id = match command {
+        ChatCommand::Show { id } => id,
+        ChatCommand::Diff { id } => return output.report(&client.get(&["chats", &id, "diff"]).await?, describe_diff),
+        ChatCommand::Fork(AtTurn { id, turn }) => {
+            let forked: Forked = client.post(&["chats", &id, "fork"], &api::AtTurn { turn }).await?;
+            return output.report(&forked, |forked| forked.chat.clone());
+        }
+        ChatCommand::Rewind(AtTurn { id, turn }) => {
+            client.post::<Accepted>(&["chats", &id, "rewind"], &api::AtTurn { turn }).await?;
+            id
+        }
+        ChatCommand::Restore { id } => {
+            client.post::<Accepted>(&["chats", &id, "restore"], &()).await?;
+            id
+        }
+        ChatCommand::Stop { id } => {
+            stop(client, &id).await?;
+            id
+        }
+        ChatCommand::Sync { id } => return sync(client, output, &id).await,
+        ChatCommand::Archive { id } => {
+            let outcome = |event| match event {
+                Event::Archived => Some(Ok(())),
+                Event::ArchiveFailed { reason } => Some(Err(anyhow!(reason))),
+                _ => None,
+            };
+            request_and_wait(client, &id, "archive", &(), outcome).await?;
+            id
+        }
+    };
+    output.report(&client.get(&["chats", &id]).await?, describe)
+}
+
+pub async fn land(client: &Client, output: Output, id: &str, message: Option<String>) -> Result<()> {
+    let outcome = |event| match event {
+        Event::Landed { commit, trunk, pushed } => Some(Ok((commit, trunk, pushed))),
+        Event::LandingFailed { reason, conflicts } => {
+            Some(Err(anyhow!([vec![reason], conflicts].concat().join("\n  "))))
+        }
+        _ => None,
+    };
+    let (commit, trunk, pushed) =
+        request_and_wait(client, id, "land", &Land { message, checkpoint: None }, outcome).await?;
+    output.report(&json!({ "commit": commit, "trunk": trunk, "pushed": pushed }), |_| {
+        format!("Landed on {trunk} as {commit:.7}{}.", if pushed { ", and pushed" } else { "" })
+    })
+}
+
+async fn sync(client: &Client, output: Output, id: &str) -> Result<()> {
+    let outcome = |event| match event {
+        Event::Synced { conflicts, error: None } => Some(Ok(conflicts)),
+        Event::Synced { error: reason, .. } | Event::Worker { state: WorkerState::Failed, reason } => {
+            Some(Err(anyhow!(reason.unwrap_or_default())))
+        }
+        _ => None,
+    };
+    let conflicts = request_and_wait(client, id, "sync", &(), outcome).await?;
+    output.report(&json!({ "conflicts": conflicts }), |_| match conflicts.is_empty() {
+        true => "The chat has the trunk's changes.".into(),
+        false => format!("Ask the agent to resolve the conflict markers in:\n  {}", conflicts.join("\n  ")),
+    })
+}
+
+async fn stop(client: &Client, id: &str) -> Result<()> {
+    let Accepted { seq } = client.post(&["chats", id, "stop"], &()).await?;
+    let now: Chat = client.get(&["chats", id]).await?;
+    let mut log = Follower::new(client, id, seq, true);
+    while now.state == ChatState::Working && !matches!(log.next().await?, Event::TurnEnded { .. }) {}
+    Ok(())
+}
+
+/// Asks for something that takes a while, and follows the log until `outcome` recognises its end.
+async fn request_and_wait<T>(
+    client: &Client,
+    id: &str,
+    action: &str,
+    body: &impl Serialize,
+    outcome: impl Fn(Event) -> Option<Result<T>>,
+) -> Result<T> {
+    let Accepted { seq } = client.post(&["chats", id, action], body).await?;
+    let mut log = Follower::new(client, id, seq, true);
+    loop {
+        let event = log.next().await?;
+        events::narrate(&event);
+        if let Some(result) = outcome(event) {
+            return result;
+        }
+    }
+}
+
+fn size(Changes { files, added, removed }: Changes) -> String {
+    match files {
+        0 => "none".into(),
+        1 => format!("1 file +{added} -{removed}"),
+        _ => format!("{files} files +{added} -{removed}"),
+    }
+}
+
+fn describe(ChatDetail { chat, preview_url, .. }: &ChatDetail) -> String {
+    let facts = [
+        ("State", word(&chat.state)),
+        ("Agent", chat.agent.clone()),
+        ("Turns", chat.turns.to_string()),
+        ("Branch", chat.branch.clone()),
+        ("Changes", size(chat.changes)),
+        ("Preview", preview_url.clone().unwrap_or_else(|| "none".into())),
+    ];
+    table([&chat.id, &chat.title], facts.into_iter().map(|(name, value)| [name.into(), value]))
+}
+
+fn describe_diff(diff: &Diff) -> String {
+    let describe = |file: &api::FileDiff| {
+        let patch = if file.binary { "(binary)" } else { file.patch.as_deref().unwrap_or("(too large to show)") };
+        format!("{} {}\n{patch}", word(&file.change), file.path)
+    };
+    diff.files.iter().map(describe).collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,46 @@
+//! A chat's log, for people and for scripts.
+
+use anyhow::Result;
+use toyon_proto::event::{CommandState, Event, ServerState, ToolCall, WorkerState};
+
+use crate::client::{Client, Follower};
+use crate::output::{self, Output};
+
+pub async fn print(client: &Client, output: Output, chat: &str, after: u64, follow: bool) -> Result<()> {
+    let mut events = Follower::new(client, chat, after, follow);
+    while let Some(event) = events.next_json().await? {
+        output.report(&event, |event| {
+            let mut details = event.as_object().cloned().unwrap_or_default();
+            details.retain(|name, value| !["seq", "at", "type"].contains(&name.as_str()) && !value.is_null());
+            let details: Vec<_> =
+                details.iter().map(|(name, value)| format!("{name}={}", output::json(value))).collect();
+            format!(
+                "{:>5} {} {}",
+                event["seq"].to_string(),
+                event["type"].as_str().unwrap_or_default(),
+                details.join(" ")
+            )
+        })?;
+    }
+    Ok(())
+}
+
+/// Tells somebody who is waiting what is going on.
+pub fn narrate(event: &Event) {
+    let with_log = |text: String, log: &Option<String>| format!("{text}\n{}", log.as_deref().unwrap_or_default());
+    let text = match event {
+        Event::Progress { text } | Event::Notice { text } => text.clone(),
+        Event::ToolCall(ToolCall { title: Some(title), .. }) => format!("· {title}"),
+        Event::PermissionRequested { title, .. } => {
+            format!("The agent asks, and waits for an answer in the app: {title}")
+        }
+        Event::Command { command, state: CommandState::Running, .. } => format!("$ {command}"),
+        Event::Command { command, state: CommandState::Failed, log } => with_log(format!("`{command}` failed:"), log),
+        Event::Server { name, state: ServerState::Failed, reason: Some(reason), log } => {
+            with_log(format!("{name}: {reason}"), log)
+        }
+        Event::Worker { state: WorkerState::Lost, reason: Some(reason) } => reason.clone(),
+        _ => return,
+    };
+    output::remark(text.trim_end());
+}

@@ -1,0 +1,51 @@
+mod chat;
+mod events;
+mod exec;
+#[cfg(target_os = "linux")]
+mod linux;
+mod open;
+mod project;
+mod send;
+mod server;
+mod user;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use crate::arguments::{Arguments, Command};
+use crate::client::Client;
+use crate::output::Output;
+
+pub async fn run(Arguments { location, json, command }: Arguments) -> Result<ExitCode> {
+    let output = Output { json };
+    let Some(command) = command else {
+        return open::project(output, location).await.map(|()| ExitCode::SUCCESS);
+    };
+    ensure!(location.is_none(), "Give either a project to open or a command, not both. See `toyon --help`.");
+    match command {
+        Command::Exec { id, command } => return exec::run(&Client::find()?, &id, command).await,
+        Command::Demo => open::demo(output).await,
+        Command::Send(arguments) => send::run(&Client::find()?, output, arguments).await,
+        Command::Chats => chat::list(&Client::find()?, output).await,
+        Command::Chat(command) => chat::run(&Client::find()?, output, command).await,
+        Command::Events { id, after, follow } => events::print(&Client::find()?, output, &id, after, follow).await,
+        Command::Land { id, message } => chat::land(&Client::find()?, output, &id, message).await,
+        Command::Project(command) => project::run(&Client::find()?, output, command).await,
+        Command::Agents => send::list_agents(&Client::find()?, output).await,
+        Command::User(command) => user::run(&Client::find()?, output, command).await,
+        Command::Start(flags) => server::start(output, flags.into()).await,
+        Command::Stop => server::stop(output).await,
+        Command::Restart(flags) => server::restart(output, flags.into()).await,
+        Command::Logs { follow } => server::logs(follow).await,
+        #[cfg(target_os = "linux")]
+        Command::Serve(flags) => linux::serve(flags.into()).await,
+        #[cfg(target_os = "linux")]
+        Command::Worker => linux::worker().await,
+        #[cfg(target_os = "linux")]
+        Command::DemoAgent => Ok(toyon_worker::demo::run().await?),
+        #[cfg(not(target_os = "linux"))]
+        _ => anyhow::bail!("The server runs on Linux. Set TOYON_URL and TOYON_TOKEN to use one from here."),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}

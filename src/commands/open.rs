@@ -1,0 +1,57 @@
+//! From nothing to a signed-in browser.
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use serde_json::json;
+use toyon_proto::api::{Link, Overrides, Project};
+
+use super::{project, server};
+use crate::client::{self, Client};
+use crate::output::Output;
+
+pub async fn project(output: Output, location: Option<String>) -> Result<()> {
+    let here = std::env::current_dir()?;
+    let repository =
+        here.ancestors().find(|folder| folder.join(".git").exists()).filter(|_| client::remote_url().is_none());
+    let location = location.or(repository.map(|folder| folder.to_string_lossy().into()));
+    // Before anything starts, in case it is a mistyped command.
+    let location = location.as_deref().map(project::resolve).transpose()?;
+    let client = connect().await?;
+    let project = match location {
+        Some(location) => Some(project::add(&client, location, None).await?),
+        None => None,
+    };
+    open(&client, output, project, "").await
+}
+
+pub async fn demo(output: Output) -> Result<()> {
+    let client = connect().await?;
+    let project = client.post(&["projects", "sample"], &()).await?;
+    open(&client, output, Some(project), "&agent=demo").await
+}
+
+async fn connect() -> Result<Client> {
+    if client::remote_url().is_none() {
+        server::ensure_running(Overrides::default()).await?;
+    }
+    Client::find()
+}
+
+async fn open(client: &Client, output: Output, project: Option<Project>, more: &str) -> Result<()> {
+    let Link { mut url } = client.post(&["sign-in-links"], &()).await?;
+    let mut summary = String::new();
+    if let Some(project) = &project {
+        url += &format!("&project={}{more}", project.id);
+        summary = project::describe(project) + "\n";
+    }
+    // Over ssh, a terminal browser would use the link up.
+    let has_desktop =
+        cfg!(target_os = "macos") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    if has_desktop && !output.json && std::io::stdout().is_terminal() {
+        let _ = open::that_detached(&url);
+    }
+    output.report(&json!({ "url": url, "project": project }), |_| {
+        format!("{summary}Sign in with this link, which works once:\n\n  {url}\n")
+    })
+}

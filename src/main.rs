@@ -1,0 +1,37 @@
+//! The `toyon` command. Apart from `serve` and what runs inside containers, it is a client of the HTTP API.
+
+mod arguments;
+mod client;
+mod commands;
+mod output;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command};
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(code) => code,
+        // Such as `toyon events ID | head`.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(output::is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("toyon: {}", output::as_text(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode> {
+    // Only the server has work for more than one thread.
+    let mut builder = match arguments.command {
+        Some(Command::Serve(_)) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = builder.enable_all().build()?;
+    let result = runtime.block_on(commands::run(arguments));
+    runtime.shutdown_background();
+    result
+}
