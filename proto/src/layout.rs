@@ -27,3 +27,5 @@ pub const OUTBOUND_PORT: u16 = 20999;
 pub const FIRST_SERVER_PORT: u16 = 21000;
 
 pub const TOKEN_VARIABLE: &str = "TOYON_WORKER_TOKEN";
+/// Servers on the host's loopback, as `host:port` with spaces between, that a worker offers on its own.
+pub const FORWARDS_VARIABLE: &str = "TOYON_FORWARDS";

@@ -95,8 +95,8 @@ pub async fn ensure_running(overrides: Overrides) -> Result<LocalServer> {
 async fn shut_down(keep_workers: bool) -> Result<Option<LocalServer>> {
     let Some(server) = local::running()? else { return Ok(None) };
     let client = Client::new(&server.url, server.token.clone())?;
-    // It may well be gone before it has answered.
-    let asked = client.send(client.request(Method::POST, &["server", "stop"]).json(&StopServer { keep_workers })).await;
+    let _until_stopped =
+        client.send(client.request(Method::POST, &["server", "stop"]).json(&StopServer { keep_workers })).await?;
     let gone = async {
         while local::is_claimed()? {
             tokio::time::sleep(POLL).await;
@@ -106,7 +106,7 @@ async fn shut_down(keep_workers: bool) -> Result<Option<LocalServer>> {
     match tokio::time::timeout(DEADLINE, gone).await {
         Ok(gone) => gone.map(|()| Some(server)),
         Err(_) => {
-            asked.and_then(|_| bail!("The server is still stopping. See `toyon logs`, or end process {}.", server.pid))
+            bail!("The server is still stopping. See `toyon logs`, or end process {}.", server.pid)
         }
     }
 }

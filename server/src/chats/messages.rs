@@ -1,7 +1,5 @@
 //! Starting a chat, and sending to one.
 
-use std::time::Duration;
-
 use toyon_proto::api::{NewChat, NewMessage, Sent};
 use toyon_proto::event::{Event, Mode};
 
@@ -10,13 +8,11 @@ use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
 use crate::ids::new_id;
-use crate::projects::{self, trunk};
+use crate::projects::{self, remote, trunk};
 use crate::{agents, store};
 
 const MAX_MESSAGE_BYTES: usize = 256 << 10;
 const MAX_ID_BYTES: usize = 100;
-/// How long a new chat waits for the remote before it starts from what is known.
-const REMOTE_PATIENCE: Duration = Duration::from_secs(20);
 
 pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
     actor.may(Action::StartChat)?;
@@ -29,7 +25,7 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
     }
 
     let mut notices = Vec::new();
-    let trunk = match trunk::refresh(app, &project, REMOTE_PATIENCE).await {
+    let trunk = match trunk::refresh(app, &project, remote::PATIENCE).await {
         Err(Error::Conflict(unreachable)) => {
             notices.push(format!("This chat starts from {} as it was last seen. {unreachable}", project.trunk));
             trunk::known(app, &project).await?

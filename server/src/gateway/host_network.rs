@@ -6,8 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hyper_util::client::proxy::matcher::Matcher;
-use serde_json::{Map, Value};
-use toyon_proto::layout::{NETWORK, OUTBOUND_PORT};
+use toyon_proto::layout::{FORWARDS_VARIABLE, NETWORK, OUTBOUND_PORT};
 use url::Url;
 
 use super::rules::{Allowed, Rules};
@@ -28,19 +27,24 @@ pub struct HostNetwork {
     pub(super) rules: Rules,
     pub(super) proxy: Matcher,
     indexes: BTreeMap<String, String>,
+    /// Registries on the host's loopback, as `host:port`.
+    forwards: Vec<String>,
 }
 
 impl HostNetwork {
     /// Also writes the files that workers read into `folder`.
     pub async fn survey(settings: &config::Outbound, folder: &Path) -> Result<Self> {
         let npm = npm_settings().await;
-        let npm_text = |key: &str| npm.get(key).and_then(Value::as_str).map(String::from);
-        let mut allowed = settings.allow.clone();
+        let npm_text = |key: &str| npm.get(key).cloned();
+        let (mut allowed, mut forwards) = (settings.allow.clone(), Vec::new());
         // A registry is open even on a private address. Its credentials stay here.
         let mut open = |url: &str| {
             let mut url = Url::parse(url).ok()?;
             let _ = (url.set_username(""), url.set_password(None));
             allowed.push(Allowed::Host { name: url.host_str()?.into(), port: url.port_or_known_default() });
+            if let Some(host @ ("localhost" | "127.0.0.1")) = url.host_str() {
+                forwards.push(format!("{host}:{}", url.port_or_known_default()?));
+            }
             Some(url)
         };
 
@@ -65,7 +69,7 @@ impl HostNetwork {
             .no(variable("NO_PROXY").unwrap_or_default())
             .build_strict()
             .context("The server's proxy settings are not valid. Fix HTTPS_PROXY, HTTP_PROXY and ALL_PROXY")?;
-        Ok(Self { rules: Rules { public: settings.public, allowed }, proxy, indexes })
+        Ok(Self { rules: Rules { public: settings.public, allowed }, proxy, indexes, forwards })
     }
 
     pub fn worker_env(&self) -> BTreeMap<String, String> {
@@ -77,6 +81,7 @@ impl HostNetwork {
             env.extend([(name.into(), value.into()), (name.to_lowercase(), value.into())]);
         }
         env.extend(CA_VARIABLES.map(|name| (name.into(), format!("{NETWORK}/ca.pem"))));
+        env.insert(FORWARDS_VARIABLE.into(), self.forwards.join(" "));
         // The lowest layer of npm's settings, so that a project's own .npmrc still wins.
         env.insert("NPM_CONFIG_GLOBALCONFIG".into(), format!("{NETWORK}/npmrc"));
         env
@@ -84,10 +89,16 @@ impl HostNetwork {
 }
 
 /// Asked of npm, which knows all the places that they come from. Empty without npm.
-async fn npm_settings() -> Map<String, Value> {
+async fn npm_settings() -> BTreeMap<String, String> {
+    // Not `--json`, which leaves out a URL with a password. This masks the password.
     let mut npm = tokio::process::Command::new("npm");
-    let output = npm.args(["config", "list", "--json", "--logs-max=0"]).current_dir("/").output().await;
-    output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default()
+    let output = npm.args(["config", "list", "--long", "--logs-max=0"]).current_dir("/").output().await;
+    let listing = String::from_utf8(output.map(|output| output.stdout).unwrap_or_default()).unwrap_or_default();
+    let setting = |line: &str| {
+        let (key, value) = line.split_once(" = ").filter(|_| !line.starts_with(';'))?;
+        Some((key.to_owned(), serde_json::from_str(value).ok()?))
+    };
+    listing.lines().filter_map(setting).collect()
 }
 
 /// The system's and those in `files`. Parsed and written anew, so that a key in the same file is left behind.

@@ -1,5 +1,6 @@
 //! Puts the API together, and describes it.
 
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
@@ -91,9 +92,17 @@ async fn health(State(app): State<App>) -> Json<Health> {
 }
 
 /// Stop the server
-#[utoipa::path(post, path = "/server/stop", responses((status = NO_CONTENT)))]
-async fn stop_server(State(app): State<App>, actor: Actor, Json(request): Json<StopServer>) -> Result<StatusCode> {
+///
+/// The connection closes when it has stopped.
+#[utoipa::path(post, path = "/server/stop", responses((status = ACCEPTED)))]
+async fn stop_server(State(app): State<App>, actor: Actor, Json(request): Json<StopServer>) -> Result<Response> {
     actor.may(Action::Administer)?;
-    let _ = app.stop.send(if request.keep_workers { Stop::KeepWorkers } else { Stop::WithWorkers });
-    Ok(StatusCode::NO_CONTENT)
+    let stop = if request.keep_workers { Stop::KeepWorkers } else { Stop::WithWorkers };
+    let body = futures::stream::once(async move {
+        // The response's head is sent when its body first has to wait.
+        tokio::task::yield_now().await;
+        let _ = app.stop.send(stop);
+        std::future::pending::<std::io::Result<String>>().await
+    });
+    Ok((StatusCode::ACCEPTED, Body::from_stream(body)).into_response())
 }

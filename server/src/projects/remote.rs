@@ -12,6 +12,8 @@ use crate::store::Project;
 
 pub const CLONE_LIMIT: Duration = Duration::from_mins(30);
 pub const LIMIT: Duration = Duration::from_mins(2);
+/// How long a chat waits for the remote before it starts from what is known.
+pub const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Returns the address without its credential, and the credential.
 pub fn parse(text: &str) -> Result<(String, Option<String>)> {

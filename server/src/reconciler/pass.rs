@@ -11,7 +11,7 @@ use crate::chats::with_progress;
 use crate::error::Result;
 use crate::events::Archive;
 use crate::ids::new_id;
-use crate::projects::trunk;
+use crate::projects::{remote, trunk};
 use crate::store::Chat;
 use crate::workers::{self, Duty, Launch, Worker};
 use crate::{agents, landing};
@@ -104,6 +104,10 @@ async fn start_worker(app: &App, chat: &Chat) -> Result<()> {
     app.log.append(&chat.id, Event::Worker { state: WorkerState::Starting, reason: None }).await?;
     let started = with_progress(app, &chat.id, async |progress| {
         let project = app.store.project_of(chat).await?;
+        if chat.status.worker != WorkerState::Asleep {
+            // What stopped it last time may have been fixed on the trunk.
+            let _ = trunk::refresh(app, &project, remote::PATIENCE).await;
+        }
         let launch = Launch {
             id: new_id(),
             duty: Duty::Chat { id: chat.id.clone(), generation: chat.status.generation },

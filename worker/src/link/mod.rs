@@ -3,20 +3,20 @@
 mod control;
 mod journal;
 mod models;
+mod outbound;
 
-use std::net::Ipv4Addr;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
 use tokio::net::{TcpListener, UnixStream};
 use toyon_proto::layout;
 use toyon_proto::link::open::Purpose;
-use toyon_proto::link::{self, Empty, Open};
+use toyon_proto::link::{self, Open};
 
 pub use control::stay_attached;
 pub use journal::Journal;
 pub use models::serve_models;
+pub use outbound::serve_outbound;
 
 /// The pause before trying the control plane again.
 pub const RETRY: Duration = Duration::from_millis(200);
@@ -41,19 +41,6 @@ impl Link {
             }
             tokio::time::sleep(RETRY).await;
         }
-    }
-}
-
-/// The address in `HTTPS_PROXY`: bytes in, bytes out.
-pub async fn serve_outbound(link: &Link) -> Result<()> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, layout::OUTBOUND_PORT)).await?;
-    loop {
-        let mut client = accept(&listener).await;
-        let link = link.clone();
-        tokio::spawn(async move {
-            let mut proxy = link.dial(Purpose::Outbound(Empty {})).await;
-            tokio::io::copy_bidirectional(&mut client, &mut proxy).await
-        });
     }
 }
 

@@ -82,11 +82,10 @@ pub async fn supervise(worker: &Arc<Worker>) -> Result<()> {
         let plans = plan(&wanted, &mut ports);
         stop_unless(worker, &mut running, |server| server.is_alive() && plans.contains(&server.plan)).await;
         for plan in plans {
-            let name = plan.server.name.clone();
-            if !set_up {
-                report(worker, &name, Status::Failed("Setup failed, so it was not started.".into(), None));
-            } else if !running.contains_key(&name) {
-                running.insert(name, Server::start(worker.clone(), plan));
+            if set_up {
+                running.entry(plan.server.name.clone()).or_insert_with(|| Server::start(worker.clone(), plan));
+            } else {
+                report(worker, &plan.server.name, Status::Failed("Setup failed, so it was not started.".into(), None));
             }
         }
 

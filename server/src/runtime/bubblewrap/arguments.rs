@@ -51,7 +51,9 @@ impl Bubblewrap {
         for (mount, source) in mounts.iter().zip(sources) {
             command.arg(if mount.writable { "--bind" } else { "--ro-bind" }).arg(source).arg(&mount.target);
         }
-        command.args(["--remount-ro", "/", "--chdir", "/", "--"]).args(&spec.command);
+        command.args(["--remount-ro", "/", "--chdir", "/"]);
+        // bwrap's own process 1 would keep the sandbox going after the command. A shell reaps orphans too, and ends.
+        command.args(["--as-pid-1", "--", "/bin/sh", "-c", r#""$@"; exit"#, "init"]).args(&spec.command);
 
         let toolchains = self.settings.toolchains.iter().map(|folder| folder.join("bin"));
         let rest = spec.host_path.iter().map(String::as_str).chain(["/usr/local/bin", "/usr/bin", "/bin"]);

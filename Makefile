@@ -1,0 +1,33 @@
+# Each target installs what it needs, and says so.
+TOOLS := scripts/with-tools
+WEB := $(TOOLS) npm --prefix server/web
+
+.PHONY: run test lint test-install generate
+
+run:
+	$(TOOLS) cargo run --release --locked -- serve
+
+test: lint
+	$(WEB) test
+	scripts/with-components cargo test --workspace --locked
+
+lint: server/web/node_modules
+	cargo fmt --all --check
+	$(TOOLS) cargo clippy --workspace --all-targets --locked -- --deny warnings
+	$(WEB) run lint
+	$(WEB) run typecheck
+	$(WEB) run generate:check
+
+# Rewrites the OpenAPI snapshot and the app's types from it, after a change to the API.
+generate: server/web/node_modules
+	UPDATE_OPENAPI=1 $(TOOLS) cargo test --workspace --test e2e openapi_snapshot
+	$(WEB) run generate
+
+# The whole journey, with a binary that `cargo install` built from the last commit.
+test-install: server/web/node_modules
+	$(TOOLS) cargo install --git file://$(CURDIR) --locked --force --root target/installed --target-dir target toyon
+	TOYON_TEST_BINARY=$(CURDIR)/target/installed/bin/toyon scripts/with-components cargo test --workspace --locked --test e2e journey
+
+server/web/node_modules: server/web/package-lock.json
+	$(WEB) ci --no-audit --no-fund
+	touch $@

@@ -1,0 +1,159 @@
+//! Who may do what.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::harness::{Server, http};
+use crate::previews::{ECHO, RUN_ECHO};
+
+/// The least that a caller must be.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Rank {
+    Anyone,
+    Viewer,
+    OtherMember,
+    ChatOwner,
+    Admin,
+}
+
+/// In an order that lets each be tried for real: signing out and stopping come last.
+fn cases() -> Vec<(&'static str, &'static str, Rank, Value)> {
+    use Rank::*;
+    let new_chat = json!({ "project": "app", "agent": "none", "message": { "text": "hi" } });
+    vec![
+        ("post", "/sign-in", Anyone, json!({ "code": "wrong" })),
+        ("get", "/me", Viewer, Value::Null),
+        ("post", "/sign-in-links", Viewer, Value::Null),
+        ("get", "/agents", Viewer, Value::Null),
+        ("get", "/projects", Viewer, Value::Null),
+        ("get", "/chats", Viewer, Value::Null),
+        ("get", "/chat-updates", Viewer, Value::Null),
+        ("get", "/chats/{id}", Viewer, Value::Null),
+        ("get", "/chats/{id}/events", Viewer, Value::Null),
+        ("get", "/chats/{id}/diff", Viewer, Value::Null),
+        ("post", "/chats", OtherMember, new_chat),
+        ("post", "/chats/{id}/fork", OtherMember, json!({ "turn": 1 })),
+        ("post", "/chats/{id}/exec", ChatOwner, json!({ "command": ["true"] })),
+        ("post", "/chats/{id}/land", ChatOwner, json!({})),
+        ("post", "/chats/{id}/sync", ChatOwner, Value::Null),
+        ("post", "/chats/{id}/rewind", ChatOwner, json!({ "turn": 9 })),
+        ("post", "/chats/{id}/messages", ChatOwner, json!({ "text": "hi" })),
+        ("post", "/chats/{id}/answers", ChatOwner, json!({ "card": "1", "option": "yes" })),
+        ("post", "/chats/{id}/stop", ChatOwner, Value::Null),
+        ("post", "/chats/{id}/archive", ChatOwner, Value::Null),
+        ("post", "/chats/{id}/restore", ChatOwner, Value::Null),
+        ("post", "/projects", Admin, json!({ "location": "/" })),
+        ("post", "/projects/sample", Admin, Value::Null),
+        ("get", "/users", Admin, Value::Null),
+        ("post", "/users", Admin, json!({ "name": "new", "role": "admin" })),
+        ("delete", "/users/{id}/tokens", Admin, Value::Null),
+        ("post", "/sign-out", Viewer, Value::Null),
+        ("post", "/server/stop", Admin, json!({ "keep_workers": true })),
+    ]
+}
+
+fn add_user(server: &Server, name: &str, role: &str) -> String {
+    server.toyon(&["user", "add", name, "--role", role, "--json"]).json()["token"].as_str().unwrap().into()
+}
+
+fn toyon_as(server: &Server, token: &str, args: &[&str]) -> crate::harness::Ran {
+    let mut command = server.command(args);
+    command
+        .env("TOYON_HOME", "/nowhere")
+        .env("TOYON_URL", server.url(""))
+        .env("TOYON_TOKEN", token)
+        .output()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn every_route_has_an_access_case() {
+    let document = serde_json::to_value(toyon_server::openapi()).unwrap();
+    let paths = document["paths"].as_object().unwrap();
+    let routes = paths
+        .iter()
+        .flat_map(|(path, methods)| methods.as_object().unwrap().keys().map(move |method| format!("{method} {path}")));
+    let covered = cases().into_iter().map(|(method, path, ..)| format!("{method} /api/v1{path}"));
+    assert_eq!(routes.collect::<BTreeSet<_>>(), covered.collect());
+}
+
+#[test]
+fn every_route_admits_only_those_it_should() {
+    let server = need!(Server::plain());
+    server.project(&[ECHO, RUN_ECHO]);
+    let owner = add_user(&server, "owner of the chat", "member");
+    let chat =
+        server.chat_from(toyon_as(&server, &owner, &["send", "--json", "--wait", "--agent", "scripted", "SAY: hi"]));
+    let worker =
+        server.workers()[0].environ().unwrap()[std::ffi::OsStr::new("TOYON_WORKER_TOKEN")].to_str().unwrap().to_owned();
+    let ticket =
+        chat.command("show").json()["preview_url"].as_str().unwrap().split_once("ticket=").unwrap().1.to_owned();
+    let cookie = chat.cookie().split_once('=').unwrap().1.to_owned();
+    let strangers = [String::new(), worker, ticket, cookie].map(|token| (Rank::Anyone, token));
+
+    for (number, (method, path, least, body)) in cases().into_iter().enumerate() {
+        let fresh = |rank, role| (rank, add_user(&server, &format!("{role} {number}"), role));
+        let mut callers = Vec::from(strangers.clone());
+        callers.extend([fresh(Rank::Viewer, "viewer"), fresh(Rank::OtherMember, "member")]);
+        callers.extend((path != "/sign-out").then(|| (Rank::ChatOwner, owner.clone())));
+        callers.push(fresh(Rank::Admin, "admin"));
+        for (rank, token) in callers {
+            let url = server.url(&format!("/api/v1{}", path.replace("{id}", &chat.id)));
+            let request = http().request(method.to_uppercase().parse().unwrap(), url).json(&body).bearer_auth(&token);
+            // The API takes no cookies, not even one that holds a good token.
+            let status =
+                request.header("cookie", format!("__toyon={}", server.token())).send().unwrap().status().as_u16();
+            let is_right = match rank {
+                _ if rank >= least => status < 500 && status != 401 && status != 403,
+                Rank::Anyone => status == 401,
+                _ => status == 403,
+            };
+            assert!(is_right, "{method} {path} answered {status} to {rank:?}");
+        }
+    }
+}
+
+#[test]
+fn a_sign_in_link_works_once() {
+    let server = need!(Server::plain());
+    let link = server.toyon(&["start", "--json"]).json()["sign_in_url"].as_str().unwrap().to_owned();
+    let code = json!({ "code": link.split_once("#code=").unwrap().1 });
+    let sign_in = || http().post(server.url("/api/v1/sign-in")).json(&code).send().unwrap();
+    let token = sign_in().json::<Value>().unwrap()["token"].as_str().unwrap().to_owned();
+    assert_eq!(toyon_as(&server, &token, &["user", "list", "--json"]).json()[0]["role"], "admin");
+    assert_eq!(sign_in().status(), 400);
+}
+
+#[test]
+fn revoking_closes_streams_and_previews() {
+    let server = need!(Server::plain());
+    server.project(&[ECHO, RUN_ECHO]);
+    let (chat, token) = (server.chat("SAY: hi"), add_user(&server, "guest", "viewer"));
+    let cookie = chat.cookie_from(toyon_as(&server, &token, &["chat", "show", &chat.id, "--json"]).json());
+    let visit = || chat.preview(Method::GET, "/").header("cookie", &cookie).send().unwrap().status().as_u16();
+    let mut stream =
+        http().get(server.url(&format!("/api/v1/chats/{}/events", chat.id))).bearer_auth(&token).send().unwrap();
+    assert_eq!((stream.status().as_u16(), visit()), (200, 200));
+
+    server.toyon(&["user", "revoke", "guest"]).ok();
+    stream.read_to_end(&mut Vec::new()).unwrap();
+    assert_eq!(visit(), 401);
+    toyon_as(&server, &token, &["chats"]).refused(&["revoked"]);
+
+    server.toyon(&["user", "revoke", "owner"]).ok();
+    server.toyon(&["chats"]).ok();
+}
+
+#[test]
+fn an_unknown_host_name_is_refused() {
+    let server = need!(Server::plain());
+    let status = |host| server.api(Method::GET, "/me").header("host", host).send().unwrap().status().as_u16();
+    assert_eq!(
+        ["toyon.localhost:1", "localhost", "elsewhere.example", "a.b.toyon.localhost"].map(status),
+        [200, 200, 403, 403]
+    );
+}

@@ -1,0 +1,247 @@
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+
+use reqwest::Method;
+use reqwest::blocking::{Client, RequestBuilder};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::process::{clean_command, in_tests};
+use super::{Chat, Helper, PATIENCE, Ran, Repo, Runtime, eventually};
+
+/// The made-up key that the scripted model server insists on.
+pub const KEY: &str = "sk-made-up-7f3a9c";
+
+/// A server that has not started yet, with a scratch HOME.
+pub struct Setup {
+    pub dir: TempDir,
+    pub port: u16,
+    pub env: BTreeMap<String, String>,
+    /// Lines of `config.toml`, with dotted keys.
+    pub config: String,
+    user: Option<u32>,
+    binary: PathBuf,
+    model: Option<Helper>,
+    _port_lock: File,
+}
+
+impl Setup {
+    pub fn new(runtime: Runtime) -> Self {
+        // With a space and an accent, as people's folders have.
+        let dir = tempfile::Builder::new().prefix("toyon é ").tempdir().unwrap();
+        let (port, _port_lock) = reserve_port();
+        let mut env = BTreeMap::from([
+            ("HOME".into(), dir.path().to_str().unwrap().into()),
+            ("TOYON_PORT".into(), port.to_string()),
+            ("TOYON_RUNTIME".into(), runtime.name().into()),
+        ]);
+        // So that npm finds its registry as it does for the person who runs the tests.
+        let network = ["HTTPS_PROXY", "https_proxy", "NODE_EXTRA_CA_CERTS", "npm_config_registry"];
+        env.extend(network.into_iter().filter_map(|name| Some((name.into(), std::env::var(name).ok()?))));
+        if let Runtime::Docker(engine) = runtime {
+            env.insert("DOCKER_HOST".into(), engine);
+        }
+        let config = "worker.base_image = 'toyon-test/node'\noutbound.public = false\n".into();
+        let binary = std::env::var("TOYON_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_toyon").into()).into();
+        let setup = Self { dir, port, env, config, user: None, binary, model: None, _port_lock };
+        let source = fs::read_to_string(in_tests("support/agent.mjs")).unwrap();
+        let args = ["--input-type=module", "--eval", &source];
+        let agent = json!({ "command": "node", "args": args, "modes": { "ask": "ask" }, "conversation": ["history"] });
+        setup.write_home("agents.json", &json!({ "scripted": agent }).to_string());
+        setup
+    }
+
+    pub fn with_model(mut self) -> Self {
+        let dump = self.dir.path().join("model-requests.jsonl");
+        let model = Helper::start("model-server.mjs", &["--require-key", KEY, "--dump", dump.to_str().unwrap()]);
+        let url = model.url.clone();
+        self.model = Some(model);
+        self.with_env("ANTHROPIC_API_KEY", KEY).with_env("ANTHROPIC_BASE_URL", &url)
+    }
+
+    pub fn with_env(mut self, name: &str, value: &str) -> Self {
+        self.env.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn with_config(mut self, line: &str) -> Self {
+        self.config += &format!("{line}\n");
+        self
+    }
+
+    /// As somebody other than root, whoever runs the tests.
+    pub fn unprivileged(mut self) -> Self {
+        if rustix::process::geteuid().is_root() {
+            self.user = Some(60998);
+            // Through `cp`: a file that this process had open for writing could not be run for a while.
+            clean_command("cp").arg(&self.binary).arg(self.dir.path()).status().unwrap();
+            self.binary = self.dir.path().join("toyon");
+            fs::set_permissions(&self.dir, fs::Permissions::from_mode(0o755)).unwrap();
+            clean_command("chown").args(["-R", "60998:60998"]).arg(self.dir.path()).status().unwrap();
+        }
+        self
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.dir.path().join(".toyon")
+    }
+
+    pub fn write_home(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.home()).unwrap();
+        fs::write(self.home().join(name), text).unwrap();
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = clean_command(&self.binary);
+        command.args(args).envs(&self.env).current_dir(&self.dir);
+        if let Some(user) = self.user {
+            command.uid(user).gid(user);
+        }
+        command
+    }
+
+    pub fn toyon(&self, args: &[&str]) -> Ran {
+        self.command(args).output().unwrap().into()
+    }
+
+    /// For tests of the commands that start it.
+    pub fn stopped(self) -> Server {
+        self.write_home("config.toml", &self.config);
+        Server { setup: self, process: RefCell::default() }
+    }
+
+    pub fn start(self) -> Server {
+        let server = self.stopped();
+        server.start();
+        server
+    }
+}
+
+/// Below the kernel's own range, and locked, so that it is still free when a killed server starts again.
+fn reserve_port() -> (u16, File) {
+    let reserve = |port| {
+        let lock = File::create(format!("{}/port-{port}", env!("CARGO_TARGET_TMPDIR"))).ok()?;
+        (lock.try_lock().is_ok() && TcpListener::bind(("127.0.0.1", port)).is_ok()).then_some((port, lock))
+    };
+    (14000..15000).find_map(reserve).unwrap()
+}
+
+pub struct Server {
+    pub setup: Setup,
+    process: RefCell<Option<Child>>,
+}
+
+impl std::ops::Deref for Server {
+    type Target = Setup;
+
+    fn deref(&self) -> &Setup {
+        &self.setup
+    }
+}
+
+pub fn http() -> Client {
+    Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build().unwrap()
+}
+
+impl Server {
+    /// On bubblewrap, which starts fastest, for tests that do not depend on the runtime.
+    pub fn plain() -> Option<Self> {
+        Some(Setup::new(Runtime::bubblewrap()?).start())
+    }
+
+    pub fn start(&self) {
+        let log = File::options().create(true).append(true).open(self.dir.path().join("output")).unwrap();
+        let mut child = self.command(&["serve"]).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+        eventually("the server", || {
+            assert!(child.try_wait().unwrap().is_none(), "the server exited");
+            http().get(self.url("/healthz")).send().ok()
+        });
+        self.process.replace(Some(child));
+    }
+
+    /// With SIGKILL.
+    pub fn kill(&self) {
+        let mut child = self.process.take().unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+
+    pub fn output(&self) -> String {
+        fs::read_to_string(self.dir.path().join("output")).unwrap_or_default()
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.port)
+    }
+
+    pub fn token(&self) -> String {
+        let local: Value = serde_json::from_slice(&fs::read(self.home().join("server.json")).unwrap()).unwrap();
+        local["token"].as_str().unwrap().into()
+    }
+
+    /// As the owner.
+    pub fn api(&self, method: Method, path: &str) -> RequestBuilder {
+        http().request(method, self.url(&format!("/api/v1{path}"))).bearer_auth(self.token())
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> (u16, Value) {
+        let response = self.api(Method::POST, path).json(&body).send().unwrap();
+        (response.status().as_u16(), response.json().unwrap_or_default())
+    }
+
+    /// Makes the repository `app` and adds it.
+    pub fn project(&self, files: &[(&str, &str)]) -> Repo {
+        let repo = Repo::create(self.dir.path().join("app"), files);
+        self.toyon(&["project", "add", repo.path()]).ok();
+        repo
+    }
+
+    /// Starts a chat in the only project.
+    #[track_caller]
+    pub fn send(&self, agent: &str, text: &str) -> Chat<'_> {
+        self.chat_from(self.toyon(&["send", "--json", "--agent", agent, text]))
+    }
+
+    /// Starts a chat with the scripted agent, and waits for its first turn.
+    #[track_caller]
+    pub fn chat(&self, text: &str) -> Chat<'_> {
+        self.chat_from(self.toyon(&["send", "--json", "--wait", "--agent", "scripted", text]))
+    }
+
+    #[track_caller]
+    pub fn chat_from(&self, ran: Ran) -> Chat<'_> {
+        Chat { server: self, id: ran.json()["chat"].as_str().unwrap().into() }
+    }
+
+    /// This server's worker programs, as the host sees them.
+    pub fn workers(&self) -> Vec<procfs::process::Process> {
+        let name = self.dir.path().file_name().unwrap().to_str().unwrap().rsplit(' ').next().unwrap().to_owned();
+        let is_worker = |process: &procfs::process::Process| {
+            let arguments = process.cmdline().unwrap_or_default();
+            let mounts = fs::read_to_string(format!("/proc/{}/mountinfo", process.pid)).unwrap_or_default();
+            arguments.ends_with(&["/opt/toyon/tools/libexec/toyon".into(), "worker".into()]) && mounts.contains(&name)
+        };
+        procfs::process::all_processes().unwrap().flatten().filter(is_worker).collect()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("The server's output:\n{}", self.output());
+        }
+        if !self.workers().is_empty() {
+            self.toyon(&["start"]);
+        }
+        self.toyon(&["stop"]);
+        if let Some(mut child) = self.process.take() {
+            let _ = (child.kill(), child.wait());
+        }
+    }
+}

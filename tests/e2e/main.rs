@@ -1,0 +1,16 @@
+//! Toyon as its users meet it: the real binary, real containers, real git and a real browser.
+//! Run through `scripts/with-components`, as `make test` does.
+
+#[macro_use]
+mod harness;
+
+mod access;
+mod agents;
+mod bad_input;
+mod checkpoints;
+mod journey;
+mod landing;
+mod network;
+mod previews;
+mod runtimes;
+mod server;
