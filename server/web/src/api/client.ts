@@ -1,0 +1,29 @@
+import createClient from "openapi-fetch";
+import { forgetToken, token } from "../auth/token.ts";
+import type { paths } from "./schema.d.ts";
+
+/** For signing in, where a 401 says nothing about the token that is held. */
+export const anonymousApi = createClient<paths>();
+
+export const api = createClient<paths>();
+api.use({
+  onRequest: ({ request }) => void request.headers.set("Authorization", `Bearer ${token.get()}`),
+  onResponse({ request, response }) {
+    // The token may have been replaced while the request was out.
+    if (response.status === 401 && request.headers.get("Authorization") === `Bearer ${token.get()}`) forgetToken();
+  },
+});
+
+/** The options that address one chat. */
+export const inChat = (id: string) => ({ params: { path: { id } } });
+
+/** Resolves to the body, or throws an error whose message is written for people. */
+export async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+  const { data, error, response } = await request.catch((cause: unknown) => {
+    throw new Error("Toyon did not answer. Check that it is running, then try again.", { cause });
+  });
+  if (response.ok) return data as T;
+  if (error instanceof Object && "error" in error && typeof error.error === "string") throw new Error(error.error);
+  // Not Toyon's own words: a proxy in front of it answered.
+  throw new Error(`The server answered with status ${response.status}. Try again in a moment.`);
+}

@@ -1,0 +1,28 @@
+import { navigate } from "wouter/use-browser-location";
+import { anonymousApi, unwrap } from "../api/client.ts";
+import { newChatPath } from "../new-chat/path.ts";
+import { createStore } from "../ui/store.ts";
+import { keepToken, token } from "./token.ts";
+
+export const signInLink = createStore<{ pending?: boolean; error?: Error }>({});
+
+/** Links look like `/#code=CODE&project=ID&agent=ID`. One that opens in a running app changes only the fragment. */
+export function followSignInLinks() {
+  window.addEventListener("hashchange", redeem);
+  void redeem();
+}
+
+async function redeem() {
+  const { code, project, agent } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  if (!code) return;
+  // First of all, so that the code stays out of the history.
+  navigate(project || agent ? newChatPath({ project, agent }) : location.pathname, { replace: true });
+  signInLink.set({ pending: true });
+  try {
+    keepToken((await unwrap(anonymousApi.POST("/api/v1/sign-in", { body: { code } }))).token);
+    signInLink.set({});
+  } catch (error) {
+    // A used link is no news to somebody who is signed in.
+    signInLink.set(token.get() ? {} : { error: error as Error });
+  }
+}

@@ -1,0 +1,16 @@
+// The messages behind the buttons that hand a problem to the agent.
+
+import type { DevServer, FailedCheck } from "../transcript/model.ts";
+import { stripEscapes } from "../ui/text.ts";
+
+const withLog = (text: string, log: string) =>
+  log.trim() ? `${text}\n\nThe end of its output:\n\n${stripEscapes(log).trim()}` : text;
+
+export const fixServer = (name: string, { reason, log }: DevServer) =>
+  withLog(`Fix the dev server "${name}", which failed. ${reason}`, log);
+
+export const fixCheck = ({ command, log }: FailedCheck) =>
+  withLog(`Fix what makes \`${command}\` fail on these changes combined with the trunk.`, log);
+
+export const resolveConflicts = (paths: string[]) =>
+  `Resolve the conflict markers that syncing with the trunk left in these files, keeping the intent of both sides:\n\n${paths.join("\n")}`;

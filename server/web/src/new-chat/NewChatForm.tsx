@@ -1,0 +1,88 @@
+import { Bot, FolderGit2, Info, TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import { useLocation, useSearchParams } from "wouter";
+import { agentLabel } from "../agents/agents.ts";
+import { api, unwrap } from "../api/client.ts";
+import type { Agent, NewMessage, Project } from "../api/types.ts";
+import { Composer } from "../composer/Composer.tsx";
+import { Select } from "../ui/Select.tsx";
+import { newChatPath } from "./path.ts";
+import "./new-chat.css";
+
+interface Props {
+  projects: Project[];
+  agents: Agent[];
+  latestProject: string | undefined;
+}
+
+export function NewChatForm({ projects, agents, latestProject }: Props) {
+  const [, navigate] = useLocation();
+  const [search] = useSearchParams();
+  const chosen = { project: search.get("project") ?? undefined, agent: search.get("agent") ?? undefined };
+  const choose = (change: Partial<typeof chosen>) => navigate(newChatPath({ ...chosen, ...change }), { replace: true });
+
+  // Activity in other chats must not change the project under somebody who is typing.
+  const [usualProject, setUsualProject] = useState(latestProject);
+  if (latestProject && !usualProject) setUsualProject(latestProject);
+
+  const project = projects.find(({ id }) => id === (chosen.project ?? usualProject)) ?? projects[0];
+  const agent = agents.find(({ id }) => id === chosen.agent) ?? agents.find((each) => each.default && !each.scripted);
+  if (!project) return null;
+
+  const start = async (message: NewMessage, signal: AbortSignal) => {
+    const body = { project: project.id, agent: agent?.id, message };
+    navigate(`/chats/${(await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat}`);
+  };
+
+  const agentOptions = agents.map((each) => ({
+    value: each.id,
+    text: agentLabel(each) + (each.unavailable ? " (unavailable)" : ""),
+  }));
+  return (
+    <div className="page centred new-chat">
+      <h1>What should change in {project.name}?</h1>
+      <Composer
+        draftKey="new"
+        placeholder="Describe a change, or ask a question"
+        modes={agent?.modes ?? []}
+        usualMode="auto"
+        disabled={!agent || Boolean(agent.unavailable)}
+        onSend={start}
+      >
+        <Select
+          label="Project"
+          icon={<FolderGit2 />}
+          value={project.id}
+          options={projects.map(({ id, name }) => ({ value: id, text: name }))}
+          onChange={(id) => choose({ project: id })}
+        />
+        <Select
+          label="Agent"
+          icon={<Bot />}
+          value={agent?.id ?? ""}
+          options={agent ? agentOptions : [{ value: "", text: "Choose an agent" }, ...agentOptions]}
+          onChange={(id) => choose({ agent: id })}
+        />
+      </Composer>
+      <AgentNote agent={agent} project={project} />
+    </div>
+  );
+}
+
+function AgentNote({ agent, project }: { agent: Agent | undefined; project: Project }) {
+  if (agent?.unavailable) {
+    return (
+      <output className="new-chat-note">
+        <TriangleAlert className="tone-warn" /> {agent.unavailable}
+      </output>
+    );
+  }
+  return (
+    <output className="new-chat-note">
+      <Info />
+      {agent?.scripted
+        ? "This agent is scripted: whatever you send, it makes the next of a few fixed edits to the sample app."
+        : `The agent works in its own copy. Nothing reaches ${project.trunk} until you land it.`}
+    </output>
+  );
+}

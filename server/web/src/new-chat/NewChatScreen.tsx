@@ -1,0 +1,33 @@
+import { CloudOff, Eye } from "lucide-react";
+import { useSearchParams } from "wouter";
+import { useAgents } from "../agents/agents.ts";
+import { useMe } from "../auth/me.ts";
+import { useProjects } from "../projects/useProjects.ts";
+import { Welcome } from "../projects/Welcome.tsx";
+import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { NewChatForm } from "./NewChatForm.tsx";
+
+export function NewChatScreen({ latestProject }: { latestProject: string | undefined }) {
+  const me = useMe();
+  const [chosen] = useSearchParams();
+  const projects = useProjects(chosen.get("project") ?? undefined);
+  const agents = useAgents();
+
+  if (projects.data?.length === 0) return <Welcome />;
+  if (me.role === "viewer") {
+    return (
+      <Placeholder icon={<Eye />} title="You are a viewer">
+        <p>Open a chat to follow its transcript, preview and changes.</p>
+      </Placeholder>
+    );
+  }
+  if (projects.data && agents.data)
+    return <NewChatForm projects={projects.data} agents={agents.data} latestProject={latestProject} />;
+  const error = projects.error ?? agents.error;
+  if (!error) return <Loading />;
+  return (
+    <Placeholder icon={<CloudOff />} title="A chat cannot be started now">
+      <p role="alert">{error.message}</p>
+    </Placeholder>
+  );
+}

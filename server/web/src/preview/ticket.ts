@@ -1,0 +1,22 @@
+import { fetchChat } from "../chat/requests.ts";
+
+/** An address that signs its holder in to the preview. It lasts minutes, so get a new one for each use. */
+export async function fetchTicket(chat: string): Promise<string> {
+  const { preview_url } = await fetchChat(chat);
+  if (!preview_url) throw new Error("This chat no longer has a page.");
+  return preview_url;
+}
+
+export async function openInNewTab(chat: string) {
+  // Opened before the request, while the browser still counts it as the person's doing.
+  const tab = window.open();
+  if (!tab) throw new Error("The browser blocked the new tab. Allow pop-ups for Toyon, then try again.");
+  // The page is hostile, and must not be able to reach this window.
+  tab.opener = null;
+  try {
+    tab.location.href = await fetchTicket(chat);
+  } catch (error) {
+    tab.close();
+    throw error;
+  }
+}

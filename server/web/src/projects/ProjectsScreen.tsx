@@ -1,0 +1,45 @@
+import { FolderGit2, GitBranch, Globe } from "lucide-react";
+import { Link } from "wouter";
+import { useMe } from "../auth/me.ts";
+import { newChatPath } from "../new-chat/path.ts";
+import { HomeLink } from "../ui/HomeLink.tsx";
+import { Problem } from "../ui/Problem.tsx";
+import { useTitle } from "../ui/useTitle.ts";
+import { AddProject } from "./AddProject.tsx";
+import { useProjects } from "./useProjects.ts";
+
+export function ProjectsScreen() {
+  const { data: projects, error } = useProjects();
+  const isAdmin = useMe().role === "admin";
+  useTitle("Projects");
+  return (
+    <>
+      <header className="bar">
+        <HomeLink />
+        <h1>Projects</h1>
+      </header>
+      <div className="scroller">
+        <div className="page">
+          <Problem error={error} />
+          <ul className="project-list">
+            {projects?.map((project) => (
+              <li key={project.id}>
+                <Link href={newChatPath({ project: project.id })} title={`New chat in ${project.name}`}>
+                  {project.local ? <FolderGit2 /> : <Globe />}
+                  <span className="project-name">
+                    <strong className="truncate">{project.name}</strong>
+                    <span className="truncate">{project.sample ? "The sample app" : project.location}</span>
+                  </span>
+                  <span className="project-trunk">
+                    <GitBranch /> {project.trunk}
+                  </span>
+                </Link>
+              </li>
+            ))}
+          </ul>
+          {isAdmin ? <AddProject /> : <p className="tone-muted">Only an admin can add projects.</p>}
+        </div>
+      </div>
+    </>
+  );
+}

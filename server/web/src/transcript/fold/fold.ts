@@ -1,0 +1,157 @@
+import type { LogEvent } from "../../api/types.ts";
+import { EMPTY, type RowOf, type Transcript } from "../model.ts";
+import { addText, answerCard, closeCards, endTurn, noteToolCall, openCard, replacePlan, supersede } from "./agent.ts";
+import { dropWaitingMessages, queueMessage, sendMessage } from "./messages.ts";
+import { interruptCommands, moveWorker, noteCommand, noteServer } from "./worker.ts";
+
+/** Takes in a batch of events, skipping any that were seen before. `previous` is left as it was. */
+export function fold(previous: Transcript, events: readonly LogEvent[]): Transcript {
+  // One copy for the whole batch, which the functions below change in place.
+  const t = { ...previous, rows: [...previous.rows] };
+  for (const event of events) {
+    if (event.seq <= t.seq) continue;
+    t.seq = event.seq;
+    t.progress = undefined;
+    apply(t, event);
+  }
+  return t;
+}
+
+function apply(t: Transcript, event: LogEvent) {
+  const { seq } = event;
+  const milestone = (icon: RowOf<"milestone">["icon"], text: string) =>
+    t.rows.push({ kind: "milestone", seq, icon, text });
+  const failure = (title: string, reason: string) => t.rows.push({ kind: "failure", seq, title, reason });
+
+  switch (event.type) {
+    case "user_message":
+      queueMessage(t, event);
+      t.offer = undefined;
+      break;
+    case "turn_started":
+      sendMessage(t, event.message);
+      t.turn = "running";
+      t.turnStart = t.rows.length;
+      break;
+    case "agent_text":
+    case "agent_thought":
+      return addText(t, event);
+    case "superseded":
+      return supersede(t, event.message);
+    case "tool_call":
+      return noteToolCall(t, event);
+    case "plan":
+      return replacePlan(t, event);
+    case "permission_requested":
+      return openCard(t, event);
+    case "permission_answered":
+      return answerCard(t, event);
+    case "stop_requested":
+      return stop(t);
+    case "turn_ended":
+      endTurn(t);
+      if (event.outcome === "stopped") milestone("stop", "Stopped");
+      if (event.outcome === "failed") failure("The turn failed", event.error ?? "");
+      break;
+    case "checkpoint":
+      t.filesSeq = t.pageSeq = seq;
+      break;
+
+    case "worker":
+      return moveWorker(t, event);
+    case "progress":
+      t.progress = event.text;
+      break;
+    case "command":
+      return noteCommand(t, event);
+    case "server":
+      return noteServer(t, event);
+    case "notice":
+      t.rows.push({ kind: "notice", seq, text: event.text });
+      break;
+
+    case "landing_started":
+      milestone("land", `${event.by.name} asked to land “${event.message.trim().split("\n", 1)[0]}”`);
+      t.landing = {};
+      t.offer = undefined;
+      break;
+    case "landed":
+      t.rows.push({ kind: "landed", seq, trunk: event.trunk, commit: event.commit, pushed: event.pushed });
+      endLanding(t);
+      t.sync = "after_landing";
+      t.filesSeq = seq;
+      break;
+    case "landing_failed":
+      t.rows.push({
+        kind: "landing_failed",
+        seq,
+        reason: event.reason,
+        conflicts: event.conflicts,
+        check: t.landing?.failedCheck,
+      });
+      endLanding(t);
+      t.offer = seq;
+      break;
+    case "sync_requested":
+      t.sync = "requested";
+      break;
+    case "synced":
+      if (event.error) {
+        failure("The trunk's changes could not be brought in", event.error);
+      } else if (event.conflicts.length > 0) {
+        t.rows.push({ kind: "conflicts", seq, paths: event.conflicts });
+        t.offer = seq;
+      } else {
+        if (t.sync === "requested") milestone("sync", "Synced with the trunk");
+        t.offer = undefined;
+      }
+      t.sync = undefined;
+      break;
+
+    case "rewound":
+      milestone("rewind", `${event.by.name} rewound files and conversation to the end of turn ${event.turn}`);
+      t.offer = undefined;
+      t.filesSeq = t.pageSeq = seq;
+      break;
+    case "forked":
+      dropWaitingMessages(t);
+      interruptCommands(t, { forLanding: false });
+      t.rows.push({ kind: "forked", seq, from: event.from, turn: event.turn });
+      // What came before is history: none of it runs in this chat.
+      Object.assign(t, EMPTY, { seq, rows: t.rows, turnStart: t.rows.length, filesSeq: seq, pageSeq: seq });
+      break;
+    case "archive_requested":
+      stop(t);
+      t.archive = "requested";
+      t.pageSeq = seq;
+      break;
+    case "archived":
+      milestone("archive", "Archived");
+      t.archive = "done";
+      break;
+    case "archive_failed":
+      failure("The chat could not be archived", event.reason);
+      t.archive = undefined;
+      t.pageSeq = seq;
+      break;
+    case "restored":
+      milestone("archive", `${event.by.name} restored this chat`);
+      t.archive = undefined;
+      t.pageSeq = seq;
+      break;
+    default:
+      // A newer server may know more events than this page does. One that the schema knows must have a case.
+      event satisfies never;
+  }
+}
+
+function stop(t: Transcript) {
+  dropWaitingMessages(t);
+  closeCards(t);
+  if (t.turn) t.turn = "stopping";
+}
+
+function endLanding(t: Transcript) {
+  t.landing = undefined;
+  interruptCommands(t, { forLanding: true });
+}

@@ -1,0 +1,47 @@
+import type { EventOf } from "../../api/types.ts";
+import type { Transcript } from "../model.ts";
+import { dropWaitingMessages } from "./messages.ts";
+import { findRow, updateRow, updateRows } from "./rows.ts";
+
+export function moveWorker(t: Transcript, { seq, state, reason }: EventOf<"worker">) {
+  t.worker = state;
+  t.workerFailure = state === "failed" ? (reason ?? "") : "";
+  if (state === "ready") return;
+  // Whatever ran in the previous container is gone.
+  t.servers = new Map();
+  interruptCommands(t, { forLanding: false });
+  if (state === "failed") {
+    dropWaitingMessages(t);
+    t.rows.push({ kind: "failure", seq, title: "The container could not start", reason: reason ?? "" });
+  } else if (state === "lost" && reason) {
+    t.rows.push({ kind: "notice", seq, text: reason });
+  }
+}
+
+export function noteServer(t: Transcript, { seq, name, state, reason, log }: EventOf<"server">) {
+  t.servers = new Map(t.servers).set(name, { state, seq, reason: reason ?? "", log: log ?? "" });
+  t.pageSeq = seq;
+}
+
+export function noteCommand(t: Transcript, event: EventOf<"command">) {
+  const { seq, command } = event;
+  const state = event.state === "passed" ? "done" : event.state;
+  const log = event.log ?? "";
+  const started = findRow(t, "command", (row) => row.command === command && row.state === "running");
+  const forLanding = started?.forLanding ?? Boolean(t.landing);
+  if (started) updateRow(t, started, { state, log });
+  else t.rows.push({ kind: "command", seq, command, state, log, forLanding });
+  if (t.landing && forLanding) t.landing = state === "failed" ? { failedCheck: { command, log } } : {};
+}
+
+/** A landing's commands run in a container of their own, so they end apart from the chat's. */
+export function interruptCommands(t: Transcript, { forLanding }: { forLanding: boolean }) {
+  updateRows(
+    t,
+    0,
+    (row) =>
+      row.kind === "command" &&
+      row.state === "running" &&
+      row.forLanding === forLanding && { ...row, state: "interrupted" },
+  );
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from "react";
+import { Spinner } from "./Spinner.tsx";
+
+/** Fills a pane that has nothing else to show. */
+export function Placeholder({ icon, title, children }: { icon: ReactNode; title: string; children?: ReactNode }) {
+  return (
+    <div className="placeholder">
+      {icon}
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+/** Appears late, so that a quick load does not flash. */
+export function Loading() {
+  return (
+    <output className="placeholder late" aria-label="Loading">
+      <Spinner />
+    </output>
+  );
+}

@@ -1,0 +1,12 @@
+export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+// oxlint-disable-next-line no-control-regex -- terminal escapes are what it is for
+export const stripEscapes = (text: string) => text.replace(/\u001b\[[0-?]*[ -/]*[@-~]/g, "");
+
+export function age(then: number, now: number): string {
+  const minutes = Math.floor((now - then) / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)}h`;
+  return `${Math.floor(minutes / (24 * 60))}d`;
+}
