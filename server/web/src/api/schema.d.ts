@@ -350,7 +350,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Stop the server */
+        /**
+         * Stop the server
+         * @description The connection closes when it has stopped.
+         */
         post: operations["stop_server"];
         delete?: never;
         options?: never;
@@ -1505,7 +1508,7 @@ export interface operations {
             };
         };
         responses: {
-            204: {
+            202: {
                 headers: {
                     [name: string]: unknown;
                 };

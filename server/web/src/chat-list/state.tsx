@@ -14,7 +14,7 @@ const LABELS: Record<ChatState, string> = {
 
 const isReadyToLand = (chat: Chat) => chat.state === "idle" && chat.changes.files > 0;
 
-export const stateLabel = (chat: Chat) => (isReadyToLand(chat) ? "Ready" : LABELS[chat.state]);
+export const stateLabel = (chat: Chat) => (isReadyToLand(chat) ? "Ready to land" : LABELS[chat.state]);
 
 export function StateIcon({ chat }: { chat: Chat }) {
   switch (chat.state) {

@@ -1,5 +1,5 @@
 import type { EventOf } from "../../api/types.ts";
-import type { Transcript } from "../model.ts";
+import type { RowOf, Transcript } from "../model.ts";
 import { dropWaitingMessages } from "./messages.ts";
 import { findRow, updateRow, updateRows } from "./rows.ts";
 
@@ -27,7 +27,12 @@ export function noteCommand(t: Transcript, event: EventOf<"command">) {
   const { seq, command } = event;
   const state = event.state === "passed" ? "done" : event.state;
   const log = event.log ?? "";
-  const started = findRow(t, "command", (row) => row.command === command && row.state === "running");
+  // Setup and a landing's check may run the same command at once. A check that starts over keeps its row.
+  const isSame = (row: RowOf<"command">) =>
+    row.command === command &&
+    row.state === "running" &&
+    (state !== "running" || row.forLanding === Boolean(t.landing));
+  const started = findRow(t, "command", isSame);
   const forLanding = started?.forLanding ?? Boolean(t.landing);
   if (started) updateRow(t, started, { state, log });
   else t.rows.push({ kind: "command", seq, command, state, log, forLanding });

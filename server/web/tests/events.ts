@@ -1,0 +1,55 @@
+import fc from "fast-check";
+import type { components } from "../src/api/schema.d.ts";
+import type { LogEvent } from "../src/api/types.ts";
+
+export type Event = components["schemas"]["Event"];
+
+export const by = { id: "u1", name: "Ada" };
+export const checkpoint = { commit: "c1", base: "c0", changes: { files: 1, added: 1, removed: 0 } };
+
+export const numbered = (events: Event[]): LogEvent[] =>
+  events.map((event, index) => ({ ...event, seq: index + 1, at: 0 }));
+export const message = (id: string): Event => ({ type: "user_message", id, by, text: `text of ${id}`, mode: "auto" });
+export const started = (id: string): Event => ({ type: "turn_started", turn: 1, message: id });
+export const ended: Event = { type: "turn_ended", turn: 1, outcome: "done" };
+
+// Few ids, so that they collide.
+const id = fc.constantFrom("a", "b", "c");
+const event = <T extends object>(type: Event["type"], fields: { [K in keyof T]: fc.Arbitrary<T[K]> }) =>
+  fc.record({ type: fc.constant(type), ...fields }) as fc.Arbitrary<Event>;
+
+const withinTurn = fc.oneof(
+  { weight: 4, arbitrary: event("agent_text", { text: fc.string(), message: fc.option(id) }) },
+  event("agent_thought", { text: fc.string(), message: fc.option(id) }),
+  event("superseded", { message: id }),
+  event("tool_call", { id, status: fc.constantFrom(null, "pending", "in_progress", "completed", "failed") }),
+  event("permission_requested", { id, title: id, tool_call: id, options: fc.constant([]) }),
+  event("permission_answered", { id, option: id, by: fc.constant(by) }),
+  event("plan", { entries: fc.constant([]) }),
+  event("command", { command: id, state: fc.constantFrom("running", "passed", "failed") }),
+  event("server", { name: id, state: fc.constantFrom("starting", "ready", "failed") }),
+  event("notice", { text: id }),
+  event("progress", { text: id }),
+  fc.constantFrom<Event>(message("unnamed"), { type: "stop_requested", by }),
+);
+
+/** A log of whole turns, with messages that queue up behind them and stops that drop those. */
+export const logs = fc.array(fc.array(withinTurn, { maxLength: 30, size: "max" }), { maxLength: 5 }).map((turns) => {
+  const log: Event[] = [];
+  let waiting: string[] = [];
+  function send() {
+    waiting.push(`m${log.length}`);
+    log.push(message(`m${log.length}`));
+  }
+  for (const turn of turns) {
+    if (waiting.length === 0) send();
+    log.push(started(waiting.shift() as string));
+    for (const each of turn) {
+      if (each.type === "user_message") send();
+      else log.push(each);
+      if (each.type === "stop_requested") waiting = [];
+    }
+    log.push(ended);
+  }
+  return numbered(log);
+});
