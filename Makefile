@@ -2,7 +2,7 @@
 TOOLS := scripts/with-tools
 WEB := $(TOOLS) npm --prefix server/web
 
-.PHONY: run test lint test-install generate
+.PHONY: run test lint bench test-install generate
 
 run:
 	$(TOOLS) cargo run --release --locked -- serve
@@ -17,6 +17,10 @@ lint: server/web/node_modules
 	$(WEB) run lint
 	$(WEB) run typecheck
 	$(WEB) run generate:check
+
+bench:
+	bash -c 'source scripts/tools.sh && install_packages caddy:caddy nginx:nginx-light wrk:wrk'
+	scripts/with-components cargo bench --locked --bench start -- $(PARTS)
 
 # Rewrites the OpenAPI snapshot and the app's types from it, after a change to the API.
 generate: server/web/node_modules

@@ -36,6 +36,8 @@ CREATE TABLE projects (
     -- `user:password` from an HTTP URL.
     credential TEXT,
     trunk TEXT NOT NULL,
+    -- Settings that an admin confirmed, for commits that have none.
+    settings TEXT,
     added_by TEXT NOT NULL REFERENCES users (id),
     created_at INTEGER NOT NULL
 ) STRICT;
@@ -43,11 +45,16 @@ CREATE TABLE projects (
 CREATE TABLE chats (
     id TEXT PRIMARY KEY,
     project_id TEXT NOT NULL REFERENCES projects (id),
+    -- Only a `chat` is ever shown. A `spare` becomes one when it is claimed; `shared` runs the shared tier.
+    role TEXT NOT NULL CHECK (role IN ('chat', 'spare', 'shared')),
+    -- For the other two: what it was made from. It is replaced when the trunk's differs.
+    recipe TEXT,
     owner_id TEXT NOT NULL REFERENCES users (id),
     -- The id of the first message, so that a retried request finds its chat.
     request TEXT,
     title TEXT NOT NULL,
     agent TEXT NOT NULL,
+    profile TEXT,
     -- The trunk commit that it began on.
     base TEXT NOT NULL,
     last_seq INTEGER NOT NULL DEFAULT 0,
@@ -57,6 +64,7 @@ CREATE TABLE chats (
     updated_at INTEGER NOT NULL,
     UNIQUE (owner_id, request)
 ) STRICT;
+CREATE INDEX chats_by_project ON chats (project_id, role, created_at);
 
 CREATE TABLE events (
     chat_id TEXT NOT NULL REFERENCES chats (id),
@@ -78,4 +86,12 @@ CREATE TABLE workers (
     generation INTEGER NOT NULL,
     -- The last entry of its journal that is in `events`.
     acknowledged INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- Which chat's preview each public port shows.
+CREATE TABLE leases (
+    port INTEGER PRIMARY KEY,
+    -- New with each lease, so that an earlier one's cookie opens nothing.
+    id TEXT NOT NULL,
+    chat_id TEXT NOT NULL REFERENCES chats (id)
 ) STRICT;

@@ -57,7 +57,7 @@ pub enum Command {
         #[arg(long, short)]
         message: Option<String>,
     },
-    /// Add and list projects
+    /// Add, list and set up projects
     #[command(subcommand)]
     Project(ProjectCommand),
     /// List agents
@@ -95,6 +95,12 @@ pub struct Send {
     /// For a new chat [default: claude]
     #[arg(long, short, conflicts_with = "chat")]
     pub agent: Option<String>,
+    /// For a new chat: one of the project's profiles
+    #[arg(long, conflicts_with = "chat")]
+    pub profile: Option<String>,
+    /// Start the new chat with a copy of your checkout's uncommitted changes
+    #[arg(long, conflicts_with = "chat")]
+    pub carry: bool,
     /// auto, or ask to approve the agent's actions in the app
     #[arg(long, short, value_parser = word::<Mode>)]
     pub mode: Option<Mode>,
@@ -144,6 +150,17 @@ pub enum ProjectCommand {
     },
     /// List projects
     List,
+    /// Show a project's settings, or a guess at them
+    Settings {
+        /// A name or id [default: the one you are in, or the only one]
+        project: Option<String>,
+        /// Put the guess in force
+        #[arg(long)]
+        confirm: bool,
+        /// Start a chat that holds the confirmed settings as toyon.json, ready to land
+        #[arg(long)]
+        commit: bool,
+    },
 }
 
 #[derive(Subcommand)]

@@ -63,6 +63,11 @@ impl Git {
         self
     }
 
+    /// Paths are otherwise taken literally.
+    pub fn with_globs(self) -> Self {
+        self.env("GIT_LITERAL_PATHSPECS", "0").env("GIT_GLOB_PATHSPECS", "1")
+    }
+
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
         self

@@ -17,6 +17,8 @@ pub struct Merged {
     pub conflicts: Vec<String>,
 }
 
+pub const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
 /// Whether text from elsewhere is a full SHA-1, and so safe as an argument.
 pub fn is_object_id(text: &str) -> bool {
     text.len() == 40 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))

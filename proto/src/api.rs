@@ -117,6 +117,37 @@ pub struct Project {
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ProjectSettings {
+    pub source: SettingsSource,
+    /// The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller no admin.
+    pub text: Option<String>,
+    /// For `guessed`: what the guess is based on.
+    pub reason: Option<String>,
+    /// A first message that has an agent work the settings out.
+    pub agent_prompt: String,
+    /// The names of the profiles in force.
+    pub profiles: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SettingsSource {
+    /// In the repository, and in force.
+    Committed,
+    /// Kept by the server, and in force until the repository has its own.
+    Confirmed,
+    /// Not in force until an admin confirms them.
+    Guessed,
+    /// There is nothing to go by: its chats have no page.
+    None,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ConfirmSettings {
+    pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct NewProject {
     /// An absolute path on the server, or a git URL.
     pub location: String,
@@ -183,6 +214,10 @@ pub struct NewChat {
     /// An id or a name.
     pub project: String,
     pub agent: Option<String>,
+    /// One of the project's `profiles`, if not its default.
+    pub profile: Option<String>,
+    /// Start with a copy of the uncommitted changes in the project's checkout. For admins.
+    pub carry: Option<bool>,
     pub message: NewMessage,
 }
 
@@ -212,7 +247,7 @@ pub struct AtTurn {
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Forked {
+pub struct Started {
     pub chat: String,
 }
 

@@ -42,6 +42,14 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<(T, Value)
     Ok((parsed, json))
 }
 
+/// The line of a nested key, if the file has that key.
+pub fn line_of(bytes: &[u8], key: &[&str]) -> Option<usize> {
+    let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}');
+    let root = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?;
+    let node = key.iter().try_fold(&root, |node, name| Some(&node.as_object()?.get(name)?.value))?;
+    Some(text[..node.start()].matches('\n').count() + 1)
+}
+
 fn offset_of(root: &Node, path: &Path) -> usize {
     let mut node = root;
     for segment in path {

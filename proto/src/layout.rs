@@ -20,6 +20,10 @@ pub const AGENTS: &str = "/opt/toyon/agents";
 pub const NETWORK: &str = "/opt/toyon/network";
 /// The objects of the project's mirror.
 pub const OBJECTS: &str = "/opt/toyon/objects";
+/// The trunk's files.
+pub const ROOT: &str = "/opt/toyon/root";
+/// What the last passing check kept.
+pub const CACHE: &str = "/opt/toyon/cache";
 
 // Below the kernel's range for outgoing connections, and far from dev servers' usual ports.
 pub const MODELS_PORT: u16 = 20998;

@@ -4,12 +4,15 @@ use anyhow::Result;
 use tokio::sync::{OnceCell, mpsc};
 
 use crate::auth::Tokens;
+use crate::budget::Budget;
 use crate::config::Config;
+use crate::copies::Snapshots;
 use crate::events::Log;
 use crate::gateway::{HostNetwork, Models};
 use crate::home::Home;
 use crate::locks::Locks;
-use crate::preview::Tunnels;
+use crate::preview::Previews;
+use crate::projects::Known;
 use crate::reconciler::Reconciler;
 use crate::runtime::{Runtime, Toolbox};
 use crate::serve::Stop;
@@ -29,7 +32,10 @@ pub struct Parts {
     pub runtime: Box<dyn Runtime>,
     pub workers: Workers,
     pub reconciler: Reconciler,
-    pub tunnels: Tunnels,
+    pub budget: Budget,
+    pub snapshots: Snapshots,
+    pub previews: Previews,
+    pub known: Known,
     pub models: Models,
     pub locks: Locks,
     pub stop: mpsc::UnboundedSender<Stop>,

@@ -20,10 +20,48 @@ pub struct Config {
     pub host: String,
     /// The first that works, if absent.
     pub runtime: Option<String>,
+    /// Dev servers stop when they have been unused for this long, and their worker after twice that.
     #[serde(with = "humantime_serde")]
     pub sleep_after: Duration,
+    /// For each project.
+    pub spares: u8,
+    /// Off, copies are made of reflinks or plain files.
+    pub overlays: bool,
+    pub memory: Memory,
+    pub previews: Previews,
     pub worker: Worker,
     pub outbound: Outbound,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Memory {
+    /// Four fifths of the machine's, if absent.
+    pub budget_mb: Option<u64>,
+    /// What each running worker counts as.
+    pub per_worker_mb: std::num::NonZeroU64,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { budget_mb: None, per_worker_mb: 512.try_into().expect("not zero") }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Previews {
+    /// Whether `*.<host>` reaches this server. If not, previews are addressed by port.
+    pub wildcard: bool,
+    /// The one after the server's own, if absent.
+    pub first_port: Option<u16>,
+    pub ports: u16,
+}
+
+impl Default for Previews {
+    fn default() -> Self {
+        Self { wildcard: true, first_port: None, ports: 20 }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -54,7 +92,12 @@ impl Default for Config {
             listen: Ipv4Addr::LOCALHOST.into(),
             host: "toyon.localhost".into(),
             runtime: None,
-            sleep_after: Duration::from_hours(2),
+            // A Fly machine is paid for by the minute.
+            sleep_after: Duration::from_mins(if std::env::var_os("FLY_MACHINE_ID").is_some() { 5 } else { 120 }),
+            spares: 1,
+            overlays: true,
+            memory: Memory::default(),
+            previews: Previews::default(),
             worker: Worker::default(),
             outbound: Outbound::default(),
         }
@@ -106,7 +149,8 @@ impl Config {
         format!("http://{}:{port}", self.host)
     }
 
-    pub fn preview_origin(&self, chat: &str, port: u16) -> String {
-        format!("http://{chat}.{}:{port}", self.host)
+    pub fn preview_ports(&self) -> std::ops::Range<u16> {
+        let first = self.previews.first_port.unwrap_or(self.port.saturating_add(1));
+        first..first.saturating_add(self.previews.ports)
     }
 }

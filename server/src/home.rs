@@ -34,7 +34,7 @@ impl Home {
         }
         let _ = fs::remove_file(root.join(LocalServer::FILE));
         let home = Self { root, _lock: lock };
-        for folder in [home.link(), home.agents(), home.jobs()] {
+        for folder in [home.link(), home.agents(), home.snapshots(), home.copies(), home.jobs()] {
             fs::create_dir_all(folder)?;
         }
         Ok(home)
@@ -72,12 +72,16 @@ impl Home {
         self.root.join(format!("chats/{chat}.git"))
     }
 
-    /// What a chat's worker writes. Nothing but removal may look inside its subfolders.
-    pub fn copy(&self, chat: &str) -> PathBuf {
-        self.root.join("copies").join(chat)
+    pub fn copies(&self) -> PathBuf {
+        self.root.join("copies")
     }
 
-    /// The same for short-lived workers, a folder each.
+    /// What a chat's worker writes. Nothing but removal may look inside its subfolders.
+    pub fn copy(&self, chat: &str) -> PathBuf {
+        self.copies().join(chat)
+    }
+
+    /// The same for short-lived workers, a folder each. Any other folder here is about to be removed.
     pub fn jobs(&self) -> PathBuf {
         self.root.join("jobs")
     }
@@ -94,6 +98,20 @@ impl Home {
 
     pub fn link(&self) -> PathBuf {
         self.root.join("shared/link")
+    }
+
+    /// The trunk's files, in `tree`.
+    pub fn root_view(&self, project: &str) -> PathBuf {
+        self.root.join("shared/roots").join(project)
+    }
+
+    /// A folder for each cache that was kept, named by its time.
+    pub fn caches(&self, project: &str) -> PathBuf {
+        self.root.join("shared/caches").join(project)
+    }
+
+    pub fn snapshots(&self) -> PathBuf {
+        self.root.join("shared/snapshots")
     }
 
     pub fn toolboxes(&self) -> PathBuf {

@@ -3,8 +3,10 @@
 mod agents;
 mod app;
 mod auth;
+mod budget;
 mod chats;
 pub mod config;
+mod copies;
 mod error;
 mod events;
 mod gateway;
@@ -13,11 +15,13 @@ mod http;
 mod ids;
 mod landing;
 mod locks;
+mod memo;
 mod preview;
 mod projects;
 mod reconciler;
 pub mod runtime;
 mod serve;
+mod standby;
 mod store;
 mod workers;
 

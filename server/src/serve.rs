@@ -13,11 +13,12 @@ use toyon_proto::api::{LocalServer, Overrides};
 
 use crate::app::{App, Parts};
 use crate::auth::Tokens;
+use crate::budget::Budget;
 use crate::config::Config;
 use crate::events::Log;
 use crate::gateway::Models;
 use crate::home::Home;
-use crate::preview::Tunnels;
+use crate::preview::{self, Previews};
 use crate::store::Store;
 use crate::workers::Workers;
 use crate::{auth, http, projects, reconciler, runtime, workers};
@@ -49,7 +50,10 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         log: Log::start(store.clone()),
         tokens: Tokens::new(&identity.token_key)?,
         owner_id: identity.owner_id,
-        tunnels: Tunnels::new(workers.clone()),
+        previews: Previews::new(workers.clone()),
+        budget: Budget::new(&config.memory),
+        snapshots: Default::default(),
+        known: Default::default(),
         models: Models::from_environment()?,
         reconciler: Default::default(),
         locks: Default::default(),
@@ -62,6 +66,7 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         stop,
     });
     workers::adopt(&app).await?;
+    preview::resume_leases(&app).await?;
     let link = workers::listen(&app.home.link())?;
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     announce(&app, overrides).await?;

@@ -1,7 +1,7 @@
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use serde_json::json;
-use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Forked, Land};
+use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Land, Started};
 use toyon_proto::event::{Changes, Event, WorkerState};
 
 use super::events;
@@ -23,7 +23,7 @@ pub async fn run(client: &Client, output: Output, command: ChatCommand) -> Resul
         ChatCommand::Show { id } => id,
         ChatCommand::Diff { id } => return output.report(&client.get(&["chats", &id, "diff"]).await?, describe_diff),
         ChatCommand::Fork(AtTurn { id, turn }) => {
-            let forked: Forked = client.post(&["chats", &id, "fork"], &api::AtTurn { turn }).await?;
+            let forked: Started = client.post(&["chats", &id, "fork"], &api::AtTurn { turn }).await?;
             return output.report(&forked, |forked| forked.chat.clone());
         }
         ChatCommand::Rewind(AtTurn { id, turn }) => {

@@ -1,22 +1,57 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use toyon_proto::api::{NewProject, Project};
+use reqwest::Method;
+use toyon_proto::api::{ConfirmSettings, NewProject, Project, ProjectSettings, SettingsSource, Started};
 
 use crate::arguments::ProjectCommand;
 use crate::client::{self, Client};
-use crate::output::{Output, table};
+use crate::output::{Output, remark, table};
 
 pub async fn run(client: &Client, output: Output, command: ProjectCommand) -> Result<()> {
     match command {
         ProjectCommand::Add { location, trunk } => {
-            output.report(&add(client, resolve(&location)?, trunk).await?, describe)
+            let project = add(client, resolve(&location)?, trunk).await?;
+            output.report(&project, describe)?;
+            let settings: ProjectSettings = client.get(&["projects", &project.id, "settings"]).await?;
+            if settings.source == SettingsSource::Guessed && !output.json {
+                remark(&format!("It has no settings yet. `toyon project settings {}` shows a guess.", project.name));
+            }
+            Ok(())
+        }
+        ProjectCommand::Settings { project, confirm, commit } => {
+            settings(client, output, &choose(client, project).await?, confirm, commit).await
         }
         ProjectCommand::List => output.report(&client.get(&["projects"]).await?, |projects: &Vec<Project>| {
             let row = |Project { id, name, trunk, location, .. }| [id, name, trunk, location];
             table(["ID", "NAME", "TRUNK", "LOCATION"], projects.iter().cloned().map(row))
         }),
     }
+}
+
+async fn settings(client: &Client, output: Output, project: &str, confirm: bool, commit: bool) -> Result<()> {
+    let path = ["projects", project, "settings"];
+    let mut settings: ProjectSettings = client.get(&path).await?;
+    if confirm {
+        let text = settings.text.context("There is no guess to confirm. Ask an agent to write toyon.json.")?;
+        settings =
+            client.send(client.request(Method::PUT, &path).json(&ConfirmSettings { text })).await?.json().await?;
+    }
+    if commit {
+        let started: Started = client.post(&["projects", project, "settings", "commit"], &()).await?;
+        return output.report(&started, |Started { chat }| {
+            format!("Chat {chat} holds toyon.json. `toyon land {chat}` commits it.")
+        });
+    }
+    output.report(&settings, |ProjectSettings { source, text, reason, agent_prompt, .. }| {
+        let standing = match source {
+            SettingsSource::Committed => "These are committed in the repository.".into(),
+            SettingsSource::Confirmed => "These are in force. Add --commit to put them in the repository.".into(),
+            SettingsSource::Guessed => format!("A guess, from {}. Add --confirm to use it.", reason.as_deref().unwrap_or_default()),
+            SettingsSource::None => format!("There is nothing to guess from, so its chats have no page. To have an agent try, send it this:\n\n{agent_prompt}"),
+        };
+        format!("{}\n{standing}", text.as_deref().unwrap_or_default().trim_end()).trim_start().into()
+    })
 }
 
 pub async fn add(client: &Client, location: String, trunk: Option<String>) -> Result<Project> {
@@ -40,8 +75,11 @@ pub fn resolve(location: &str) -> Result<String> {
         .into())
 }
 
-/// The project whose folder this is, or else the only one.
-pub async fn implied(client: &Client) -> Result<String> {
+/// The named project, else the one whose folder this is, else the only one.
+pub async fn choose(client: &Client, named: Option<String>) -> Result<String> {
+    if let Some(named) = named {
+        return Ok(named);
+    }
     let (projects, here): (Vec<Project>, _) = (client.get(&["projects"]).await?, std::env::current_dir()?);
     let around = projects.iter().filter(|project| project.local && here.starts_with(&project.location));
     match (around.max_by_key(|project| project.location.len()), projects.as_slice()) {

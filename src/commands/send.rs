@@ -10,13 +10,13 @@ use crate::client::{Client, Follower};
 use crate::output::{self, Output, table};
 
 pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()> {
-    let Send { project, chat, agent, mode, wait, text } = arguments;
+    let Send { project, chat, agent, profile, carry, mode, wait, text } = arguments;
     let message = NewMessage { text, mode, id: None };
-    let sent: Sent = match (chat, project) {
-        (Some(chat), _) => client.post(&["chats", &chat, "messages"], &message).await?,
-        (None, Some(project)) => client.post(&["chats"], &NewChat { project, agent, message }).await?,
-        (None, None) => {
-            client.post(&["chats"], &NewChat { project: project::implied(client).await?, agent, message }).await?
+    let sent: Sent = match chat {
+        Some(chat) => client.post(&["chats", &chat, "messages"], &message).await?,
+        None => {
+            let project = project::choose(client, project).await?;
+            client.post(&["chats"], &NewChat { project, agent, profile, carry: Some(carry), message }).await?
         }
     };
     if output.json || !wait {

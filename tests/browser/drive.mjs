@@ -30,12 +30,22 @@ export async function land(page, message) {
   await button(dialog, "Land").click();
 }
 
+/** Opens a chat in a tab of its own, once `page` has signed in, and returns its preview. */
+export async function openPreview(page, chat) {
+  await page.waitForFunction(() => localStorage.length > 0 && !location.hash);
+  const tab = await page.context().newPage();
+  await tab.goto(new URL(`/chats/${chat}`, link).href);
+  await tab.getByRole("tab", { name: "Preview" }).click();
+  return await (await tab.waitForSelector('iframe[title="Preview"]')).contentFrame();
+}
+
 /** Opens the sign-in link on `device`, and runs `script(page)`. A script error in the app fails it too. */
 export async function drive(device, script) {
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+  args.push("--host-resolver-rules=MAP *.toyon.test 127.0.0.1");
   const browser = await chromium.launch({ executablePath, args });
   const page = await (await browser.newContext(device)).newPage();
-  page.setDefaultTimeout(180_000);
+  page.context().setDefaultTimeout(180_000);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
   try {
@@ -43,7 +53,13 @@ export async function drive(device, script) {
     await script(page);
     if (errors.length > 0) throw new AggregateError(errors, "the page threw");
   } catch (error) {
-    console.error(error, "\nThe page said:\n", await page.locator("body").innerText());
+    console.error(error);
+    for (const frame of page
+      .context()
+      .pages()
+      .flatMap((tab) => tab.frames())) {
+      console.error(`\n${frame.url()} said:\n`, await frame.evaluate(() => document.body?.innerText));
+    }
     process.exitCode = 1;
   }
   await browser.close();

@@ -47,6 +47,9 @@ fn cases() -> Vec<(&'static str, &'static str, Rank, Value)> {
         ("post", "/chats/{id}/restore", ChatOwner, Value::Null),
         ("post", "/projects", Admin, json!({ "location": "/" })),
         ("post", "/projects/sample", Admin, Value::Null),
+        ("get", "/projects/{id}/settings", Viewer, Value::Null),
+        ("put", "/projects/{id}/settings", Admin, json!({ "text": "{}" })),
+        ("post", "/projects/{id}/settings/commit", OtherMember, Value::Null),
         ("get", "/users", Admin, Value::Null),
         ("post", "/users", Admin, json!({ "name": "new", "role": "admin" })),
         ("delete", "/users/{id}/tokens", Admin, Value::Null),
@@ -102,7 +105,8 @@ fn every_route_admits_only_those_it_should() {
         callers.extend((path != "/sign-out").then(|| (Rank::ChatOwner, owner.clone())));
         callers.push(fresh(Rank::Admin, "admin"));
         for (rank, token) in callers {
-            let url = server.url(&format!("/api/v1{}", path.replace("{id}", &chat.id)));
+            let url = server
+                .url(&format!("/api/v1{}", path.replace("projects/{id}", "projects/app").replace("{id}", &chat.id)));
             let request = http().request(method.to_uppercase().parse().unwrap(), url).json(&body).bearer_auth(&token);
             // The API takes no cookies, not even one that holds a good token.
             let status =

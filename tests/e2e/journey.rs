@@ -11,7 +11,7 @@ on_each_runtime!(claude_edits_a_vite_app_through_a_crash_and_lands_it);
 
 fn claude_edits_a_vite_app_through_a_crash_and_lands_it(runtime: Runtime) {
     let chromium = need!(Chromium::find());
-    let server = Setup::new(runtime).with_model().start();
+    let server = Setup::new(runtime).with_model().with_config("spares = 1").start();
     let checkout = Repo::from_fixture(server.dir.path().join("counter"), "vite-react");
     let remote = checkout.add_remote();
     let forge =
@@ -36,7 +36,7 @@ fn claude_edits_a_vite_app_through_a_crash_and_lands_it(runtime: Runtime) {
     assert_eq!(chat.reply(), (0..150).fold("Hello from the model".to_owned(), |text, n| format!("{text}{n} ")));
     assert_eq!(count(json!({ "type": "superseded" })), 1, "the crash cut one reply");
     assert_eq!(count(json!({ "type": "turn_ended", "outcome": "done" })), 2);
-    assert_eq!(count(json!({ "type": "worker", "state": "starting" })), 1, "the worker outlived the server");
+    assert_eq!(count(json!({ "type": "worker", "state": "ready" })), 1, "the worker outlived the server");
     assert_eq!(count(json!({ "type": "command", "command": "npm run build", "state": "passed" })), 1);
     assert!(count(json!({ "type": "progress" })) > 0);
 

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Server, assert_contains, eventually};
+use crate::harness::{Chat, Repo, Runtime, Server, Setup, assert_contains, eventually, http};
 
 pub const ECHO: (&str, &str) = ("echo.mjs", include_str!("../support/echo-server.mjs"));
 pub const RUN_ECHO: (&str, &str) = ("toyon.json", r#"{ "run": { "web": "node echo.mjs" } }"#);
@@ -18,7 +18,8 @@ fn the_dev_server_sees_the_request_but_not_toyons_cookie() {
     let seen: Value =
         request.header("cookie", format!("a=1; {}; b=2", chat.cookie())).body("sent").send().unwrap().json().unwrap();
     assert_eq!(json!([seen["method"], seen["url"], seen["body"]]), json!(["POST", "/api/v1/me?x=%20", "sent"]));
-    assert_eq!(json!([seen["headers"]["cookie"], seen["headers"]["host"]]), json!(["a=1; b=2", chat.preview_host()]));
+    let [cookie, host, origin] = ["cookie", "host", "origin"].map(|name| seen["headers"][name].as_str().unwrap());
+    assert_eq!([cookie, host, origin], ["a=1; b=2", "localhost:21000", "http://localhost:21000"]);
 }
 
 #[test]
@@ -110,6 +111,94 @@ fn an_agent_can_give_a_plain_chat_a_page_and_a_broken_file_keeps_it_up() {
     chat.send("RUN: rm toyon.json").ok();
     chat.wait_for(json!({ "type": "server", "state": "stopped" }));
     eventually("the server's end", || (chat.exec("pgrep -f '^node echo'").code == Some(1)).then_some(()));
+}
+
+#[test]
+fn the_preview_follows_a_server_that_moves() {
+    let server = need!(Server::plain());
+    server.project(&[
+        ECHO,
+        ("toyon.json", r#"{ "run": { "web": "PORT=3000 node echo.mjs; HOST=::1 PORT=3001 node echo.mjs" } }"#),
+    ]);
+    let chat = server.chat("SAY: hi");
+    let process = || chat.visit("/").json::<Value>().ok().map(|seen| seen["pid"].clone());
+    let first = process().unwrap();
+    chat.sh(&format!("kill {first}"));
+    eventually("the second server", || process().filter(|now| *now != first));
+}
+
+#[test]
+fn a_server_that_never_listens_gets_a_reason_and_its_log() {
+    let server = need!(Server::plain());
+    server.project(&[("toyon.json", r#"{ "run": { "web": "echo thinking; sleep 600" } }"#)]);
+    let failure = server.chat("SAY: hi").wait_for(json!({ "type": "server", "state": "failed" }));
+    assert_contains(failure["reason"].as_str().unwrap(), "not listened");
+    assert_eq!(failure["log"], "thinking");
+}
+
+#[test]
+fn redirects_uploads_and_other_servers_work_through_one_origin() {
+    let server = need!(Server::plain());
+    server
+        .project(&[ECHO, ("toyon.json", r#"{ "run": { "web": "node echo.mjs", "api": "PORT=8000 node echo.mjs" } }"#)]);
+    let chat = server.chat("SAY: hi");
+    chat.wait_for(json!({ "type": "server", "name": "api", "state": "ready" }));
+    let origin = format!("http://{}", chat.preview_host());
+    let header = |path: &str, name: &str| chat.visit(path).headers()[name].to_str().unwrap().replace(&origin, "@");
+    assert_eq!(header("/?status=302&location=http://localhost:21000/next", "location"), "@/next");
+    assert_eq!(header("/?status=302&location=https://elsewhere.example/", "location"), "https://elsewhere.example/");
+    assert_eq!(header("/__toyon/port/8000/?status=302&location=/next", "location"), "/__toyon/port/8000/next");
+    assert_eq!(
+        header("/__toyon/port/8000/?set-cookie=a=1;path=/auth", "set-cookie"),
+        "a=1; Path=/__toyon/port/8000/auth"
+    );
+
+    let upload = chat
+        .preview(Method::PUT, "/__toyon/port/21001/file")
+        .header("cookie", chat.cookie())
+        .body("x".repeat(20 << 20));
+    let seen: Value = upload.send().unwrap().json().unwrap();
+    assert_eq!((seen["url"].as_str().unwrap(), seen["body"].as_str().unwrap().len()), ("/file", 20 << 20));
+    // The worker's own ports, such as the way to the model gateway, are not a dev server's.
+    assert_contains(chat.visit("/__toyon/port/20998/").text().unwrap(), "No `run` command listens");
+}
+
+#[test]
+fn the_longest_idle_preview_yields_its_port() {
+    let setup = Setup::new(need!(Runtime::bubblewrap())).with_config("previews.wildcard = false");
+    let server = setup.with_config("previews.ports = 3").start();
+    let elsewhere = Repo::create(server.dir.path().join("elsewhere"), &[ECHO, RUN_ECHO]);
+    server.toyon(&["project", "add", elsewhere.path()]).ok();
+    let oldest = server.chat("SAY: hi");
+    server.project(&[ECHO, RUN_ECHO]);
+    let [a, b, c] =
+        [(); 3].map(|()| server.chat_from(server.toyon(&["send", "--json", "-p", "app", "-a", "scripted", "hi"])));
+    let enter = |chat: &Chat| {
+        let url = chat.command("show").json()["preview_url"].as_str().unwrap().to_owned();
+        let cookie = http().get(&url).send().unwrap().headers()["set-cookie"]
+            .to_str()
+            .unwrap()
+            .split(';')
+            .next()
+            .unwrap()
+            .to_owned();
+        (url.split("/__toyon").next().unwrap().to_owned(), cookie)
+    };
+    let visit = |(origin, cookie): &(String, String)| http().get(origin).header("cookie", cookie);
+    let status = |preview| visit(preview).send().unwrap().status().as_u16();
+
+    let (oldest, first, second) = (enter(&oldest), enter(&a), enter(&b));
+    assert_eq!([status(&second), status(&first)], [200, 200]);
+    let third = enter(&c);
+    assert_eq!(third.0, second.0, "the idle one of the same project yields, though another project's is older");
+    assert_eq!([status(&oldest), status(&first), status(&second), status(&third)], [200, 200, 401, 200]);
+    assert_eq!(visit(&first).header("service-worker", "script").send().unwrap().status(), 403);
+    assert_eq!(visit(&first).header("referer", &third.0).send().unwrap().status(), 403);
+
+    server.toyon(&["restart"]).ok();
+    assert_eq!(status(&third), 200);
+    let again = enter(&b);
+    assert_eq!([status(&second), status(&again)], [401, 200], "each lease needs a new sign-in");
 }
 
 #[test]

@@ -12,7 +12,7 @@ mod turns;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tokio::sync::{Mutex, SetOnce, watch};
+use tokio::sync::{Mutex, MutexGuard, SetOnce, watch};
 use toyon_proto::event::{Event, WorkerState};
 use toyon_proto::layout;
 use toyon_proto::link::Desired;
@@ -37,9 +37,16 @@ impl Worker {
         self.tree.wait().await.as_ref().map(Option::as_ref).map_err(|reason| anyhow::anyhow!("{reason}"))
     }
 
+    /// The tree, up to date with the latest orders.
+    async fn lock_tree(&self) -> Result<MutexGuard<'_, Tree>> {
+        let mut tree = self.tree().await?.context("this worker has no working tree")?.lock().await;
+        tree.follow(self.desired.borrow().tree.clone().unwrap_or_default());
+        Ok(tree)
+    }
+
     /// Stores the tree as it is now. Returns whether its files differ from the previous checkpoint's.
     async fn checkpoint(&self, turn: u32) -> Result<bool> {
-        let mut tree = self.tree().await?.context("this worker has no working tree")?.lock().await;
+        let mut tree = self.lock_tree().await?;
         // What was said before the checkpoint comes before it in the log.
         self.journal.stored().await;
         tree.checkpoint(turn).await

@@ -11,8 +11,8 @@ use toyon_proto::link::open::Purpose;
 use toyon_proto::link::request::Kind;
 use toyon_proto::link::{Answer, ExecOutput, Request, write_frame};
 
-use crate::Worker;
 use crate::process::{self, Process};
+use crate::{Worker, services};
 
 pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
     let reply = async |error: Option<&anyhow::Error>| {
@@ -20,8 +20,8 @@ pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
         worker.link.dial(Purpose::Answer(Answer { request: request.id, error })).await
     };
     match request.kind.context("a request from a newer control plane")? {
-        Kind::Connect(server) => {
-            let connected = worker.services.connect(&server).await;
+        Kind::Connect(port) => {
+            let connected = worker.services.connect(&worker.desired, port).await;
             let mut tunnel = reply(connected.as_ref().err()).await;
             tokio::io::copy_bidirectional_with_sizes(&mut tunnel, &mut connected?, 32 << 10, 32 << 10).await?;
         }
@@ -30,6 +30,10 @@ pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
             let stream = reply(ready.as_ref().err()).await;
             ready?;
             run(&worker, &exec.command, stream).await?;
+        }
+        Kind::KeepCache(_) => {
+            let cache = worker.desired.borrow().services.as_ref().and_then(|services| services.cache.clone());
+            reply(services::keep_cache(&cache.unwrap_or_default()).await.as_ref().err()).await;
         }
         Kind::Checkpoint(_) => drop(reply(worker.checkpoint(0).await.as_ref().err()).await),
     }

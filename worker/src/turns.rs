@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use toyon_proto::event::{Event, TurnOutcome};
 use toyon_proto::link::{self, Turn};
 use toyon_proto::text::clip;
@@ -16,10 +16,14 @@ const STOP_DEADLINE: Duration = Duration::from_secs(4);
 
 pub async fn take(worker: &Arc<Worker>) -> Result<()> {
     let mut desired = worker.desired.subscribe();
-    let mut session = None;
+    let (mut session, mut warmed, mut was_spare) = (None, None, false);
     let (mut last_turn, mut last_sync) = (0, 0);
     loop {
         let now = desired.borrow_and_update().clone();
+        if std::mem::replace(&mut was_spare, now.warm_agent) && !now.warm_agent {
+            // What failed while it waited, perhaps hours ago, may work now.
+            worker.services.retry();
+        }
         if let Some(sync) = now.sync.filter(|sync| sync.id > last_sync) {
             last_sync = sync.id;
             worker.journal.record(match sync_tree(worker, &sync).await {
@@ -29,6 +33,15 @@ pub async fn take(worker: &Arc<Worker>) -> Result<()> {
         } else if let Some(turn) = now.turn.filter(|turn| turn.number > last_turn) {
             last_turn = turn.number;
             take_turn(worker, &mut session, &turn).await;
+        } else if now.warm_agent && now.agent != warmed {
+            warmed = now.agent;
+            // A message that arrives meanwhile waits for this very session. If it fails, the turn will say why.
+            let moved_on =
+                desired.wait_for(|now| now.agent != warmed || now.turn.as_ref().is_some_and(|turn| turn.stopping));
+            session = tokio::select! {
+                started = Session::start(worker) => started.ok(),
+                _ = moved_on => None,
+            };
         } else {
             desired.changed().await?;
         }
@@ -36,7 +49,7 @@ pub async fn take(worker: &Arc<Worker>) -> Result<()> {
 }
 
 async fn sync_tree(worker: &Worker, order: &link::Sync) -> Result<Vec<String>> {
-    let conflicts = worker.tree().await?.context("no working tree")?.lock().await.sync(order).await?;
+    let conflicts = worker.lock_tree().await?.sync(order).await?;
     if worker.checkpoint(0).await? {
         worker.services.retry();
     }
@@ -67,7 +80,8 @@ async fn converse(worker: &Arc<Worker>, slot: &mut Option<Session>, turn: &Turn)
         let _ = desired.wait_for(|desired| desired.turn.as_ref().is_none_or(|turn| turn.stopping)).await;
     };
     let ready = async {
-        slot.take_if(|session| !session.is_alive());
+        drop(worker.lock_tree().await?);
+        slot.take_if(|session| !session.is_usable());
         if slot.is_none() {
             *slot = Some(Session::start(worker).await?);
         }

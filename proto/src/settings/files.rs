@@ -21,15 +21,17 @@ impl Settings {
     /// Later files override earlier ones: objects key by key, anything else whole.
     pub fn from_files<'a>(files: impl IntoIterator<Item = &'a File>) -> Result<Self, Invalid> {
         let mut merged = Value::Object(Default::default());
-        let mut names = Vec::new();
-        for file in files {
+        let files: Vec<_> = files.into_iter().collect();
+        for file in &files {
             overlay(&mut merged, jsonc::parse::<Self>(&file.name, &file.bytes)?.1);
-            names.push(file.name.as_str());
         }
-        let names = names.join(" with ");
-        let settings: Self = serde_json::from_value(merged).map_err(|error| Invalid(format!("{names}: {error}")))?;
-        settings.check_references(&names)?;
-        Ok(settings)
+        let settings: Self = serde_json::from_value(merged).map_err(|error| Invalid(format!("settings: {error}")))?;
+        let Some((key, problem)) = settings.mistake() else { return Ok(settings) };
+        let place = files
+            .iter()
+            .rev()
+            .find_map(|file| Some(format!("{}, line {}", file.name, jsonc::line_of(&file.bytes, &key)?)));
+        Err(Invalid(format!("{}, key {}: {problem}", place.unwrap_or_default(), key.join("."))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A project's settings.
 
 mod files;
+mod installs;
 mod shorthand;
 
 use std::time::Duration;
@@ -10,9 +11,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub use files::{FILES, File, local_name};
+pub use installs::is_install_input;
 
-use crate::jsonc::Invalid;
+use crate::layout::FIRST_SERVER_PORT;
 
+pub const SCHEMA: &str = include_str!("../../settings.schema.json");
 pub const MAX_SERVERS: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -28,6 +31,10 @@ pub struct Settings {
     pub run: IndexMap<String, Run>,
     pub preview: Option<String>,
     pub check: Option<String>,
+    #[serde(deserialize_with = "shorthand::commands")]
+    pub after_land: Vec<String>,
+    #[serde(deserialize_with = "shorthand::cache")]
+    pub cache: Cache,
     pub image: Option<String>,
     pub land: Land,
     pub timeouts: Timeouts,
@@ -58,9 +65,21 @@ pub enum Source {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
+pub struct Cache {
+    pub paths: Vec<String>,
+    #[serde(deserialize_with = "shorthand::commands")]
+    pub key: Vec<String>,
+    #[serde(deserialize_with = "shorthand::commands")]
+    pub tools: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 pub struct Land {
     pub route: Option<Route>,
     pub method: Method,
+    /// For the `pr` route.
+    pub automerge: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -128,16 +147,25 @@ impl Settings {
         self.profiles.get(self.default_profile.as_ref()?)
     }
 
-    /// The `run` commands that the profile starts.
-    pub fn servers(&self) -> impl Iterator<Item = (&String, &Run)> {
+    /// The `run` commands that the profile starts, each with its port.
+    pub fn servers(&self) -> impl Iterator<Item = (u16, &String, &Run)> {
         let chosen = self.profile().and_then(|profile| profile.run.as_ref());
-        self.run.iter().filter(move |(name, _)| chosen.is_none_or(|chosen| chosen.contains(name)))
+        self.all_servers().filter(move |(_, name, _)| chosen.is_none_or(|chosen| chosen.contains(name)))
+    }
+
+    /// The trunk's commands are numbered apart, so that each has one port in every copy and in the shared tier.
+    pub fn all_servers(&self) -> impl Iterator<Item = (u16, &String, &Run)> {
+        let (mut own, mut shared) = (FIRST_SERVER_PORT.., FIRST_SERVER_PORT + 100..);
+        self.run.iter().map(move |(name, run)| {
+            let ports = if run.from == Source::Trunk { &mut shared } else { &mut own };
+            (ports.next().expect("endless"), name, run)
+        })
     }
 
     /// The server that the preview shows: the named one, else `web`, else the first.
     pub fn preview_server(&self) -> Option<&str> {
         let named = self.profile().and_then(|profile| profile.preview.as_deref()).or(self.preview.as_deref());
-        let names = || self.servers().map(|(name, _)| name.as_str());
+        let names = || self.servers().map(|(_, name, _)| name.as_str());
         names().find(|name| *name == named.unwrap_or("web")).or_else(|| names().next())
     }
 
@@ -145,25 +173,30 @@ impl Settings {
         self.unknown.keys().map(String::as_str).filter(|key| *key != "$schema")
     }
 
-    fn check_references(&self, file: &str) -> Result<(), Invalid> {
-        let invalid = |key: &str, problem: String| Err(Invalid(format!("{file}, key {key}: {problem}")));
+    /// What the types cannot check: the key at fault, and the problem.
+    fn mistake(&self) -> Option<(Vec<&str>, String)> {
         if self.run.len() > MAX_SERVERS {
-            return invalid("run", format!("more than {MAX_SERVERS} commands"));
+            return Some((vec!["run"], format!("more than {MAX_SERVERS} commands")));
         }
-        let mut references: Vec<_> = self.preview.iter().map(|name| ("preview".to_owned(), name)).collect();
+        let mut references: Vec<_> = self.preview.iter().map(|name| (vec!["preview"], name)).collect();
         for (profile_name, profile) in &self.profiles {
             let names = profile.run.iter().flatten().chain(&profile.preview);
-            references.extend(names.map(|name| (format!("profiles.{profile_name}"), name)));
+            references.extend(names.map(|name| (vec!["profiles", profile_name], name)));
         }
         if let Some((key, name)) = references.into_iter().find(|(_, name)| !self.run.contains_key(*name)) {
-            return invalid(&key, format!("\"{name}\" is not one of the commands under run"));
+            return Some((key, format!("\"{name}\" is not one of the commands under run")));
         }
-        match &self.default_profile {
-            Some(name) if self.profile().is_none() => {
-                invalid("defaultProfile", format!("no profile is named \"{name}\""))
+        let leaves_tree = |path: &&String| {
+            path.is_empty() || path.starts_with(['/', '~']) || path.split('/').any(|part| part == "..")
+        };
+        let run_paths = self.run.iter().map(|(name, run)| (vec!["run", name], &run.paths));
+        for (key, paths) in run_paths.chain([(vec!["cache"], &self.cache.paths), (vec!["cache"], &self.cache.key)]) {
+            if let Some(path) = paths.iter().find(leaves_tree) {
+                return Some((key, format!("\"{path}\" is not a path inside the project")));
             }
-            _ => Ok(()),
         }
+        let missing = self.default_profile.as_ref().filter(|_| self.profile().is_none());
+        missing.map(|name| (vec!["defaultProfile"], format!("no profile is named \"{name}\"")))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::Run;
+use super::{Cache, Run};
 
 pub fn commands<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
@@ -43,6 +43,19 @@ impl TryFrom<Value> for RunEntry {
             _ => Err(Error::custom("expected a command, or an object with \"cmd\"")),
         }
     }
+}
+
+pub fn cache<'de, D: Deserializer<'de>>(input: D) -> Result<Cache, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a list of paths, or an object with \"paths\", \"key\" and \"tools\"")]
+    enum Either {
+        Paths(Vec<String>),
+        Whole(Cache),
+    }
+    Ok(match Either::deserialize(input)? {
+        Either::Paths(paths) => Cache { paths, ..Cache::default() },
+        Either::Whole(cache) => cache,
+    })
 }
 
 pub fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {

@@ -26,7 +26,7 @@ fn reads_long_and_short_forms() {
     assert_eq!(settings.run["api"].from, Source::Trunk);
     assert_eq!(settings.run["web"].cmd, "vite --port $PORT");
     assert_eq!(settings.preview_server(), Some("web"));
-    assert_eq!(settings.land, Land { route: Some(Route::Push), method: Method::Rebase });
+    assert_eq!(settings.land, Land { route: Some(Route::Push), method: Method::Rebase, automerge: false });
     assert_eq!((settings.timeouts.check.as_secs(), settings.timeouts.setup.as_secs()), (90, 600));
 }
 
@@ -42,7 +42,9 @@ fn an_error_names_file_line_and_key() {
     let error = read(&["{}", "{\n\"land\": { \"route\": \"post\" } }"]).unwrap_err();
     assert!(error.starts_with("toyon.local.json, line 2, key land.route: unknown variant `post`"), "{error}");
     assert!(read(&["{\n\n\"run\": {"]).unwrap_err().starts_with("toyon.json, line 3"));
-    assert!(read(&[r#"{ "preview": "app" }"#]).unwrap_err().contains("\"app\" is not one of the commands"));
+    let error = read(&["{\n\"preview\": \"app\" }", "{}"]).unwrap_err();
+    assert_eq!(error, "toyon.json, line 2, key preview: \"app\" is not one of the commands under run");
+    assert!(read(&[r#"{ "cache": ["../up"] }"#]).unwrap_err().contains("not a path inside"));
 }
 
 #[test]
@@ -55,7 +57,7 @@ fn deep_and_large_files_are_refused() {
 fn a_local_file_overrides_key_by_key() {
     let settings = read(&[FULL, r#"{ "run": { "api": null }, "land": { "route": "merge" } }"#]).unwrap();
     assert_eq!(settings.run.keys().collect::<Vec<_>>(), ["web"]);
-    assert_eq!(settings.land, Land { route: Some(Route::Merge), method: Method::Rebase });
+    assert_eq!(settings.land, Land { route: Some(Route::Merge), method: Method::Rebase, automerge: false });
 }
 
 #[test]
@@ -67,6 +69,30 @@ fn a_chat_cannot_change_its_own_rules() {
     expected.setup = vec!["fixed".into()];
     expected.run["web"].cmd = "fixed".into();
     assert_eq!(trunk.for_chat(read(&[own]).unwrap()), expected);
+}
+
+#[test]
+fn plain_installs_that_open_setup_count_as_prepare() {
+    let settings =
+        read(&[r#"{ "prepare": "a", "setup": ["npm  ci --no-audit", "uv sync", "npm ci && b", "npm ci"] }"#]).unwrap();
+    let (prepare, setup) = settings.stages();
+    assert_eq!(
+        (prepare.join("|"), setup.join("|")),
+        ("a|npm  ci --no-audit|uv sync".into(), "npm ci && b|npm ci".into())
+    );
+    for command in ["npm install left-pad", "npm ci --prefix=$HOME", "yarn build"] {
+        assert!(read(&[&format!(r#"{{ "setup": "{command}" }}"#)]).unwrap().stages().0.is_empty());
+    }
+}
+
+#[test]
+fn the_schemas_example_uses_every_key_and_every_key_is_known() {
+    let schema: serde_json::Value = serde_json::from_str(SCHEMA).unwrap();
+    let keys = |value: &serde_json::Value| {
+        value.as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(keys(&schema["examples"][0]), keys(&schema["properties"]));
+    assert_eq!(read(&[&schema["examples"][0].to_string()]).unwrap().unknown_keys().count(), 0);
 }
 
 proptest! {

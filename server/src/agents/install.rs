@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Agent;
 use crate::app::App;
+use crate::budget::Claimant;
 use crate::runtime::Progress;
 use crate::workers::Job;
 
@@ -18,13 +19,13 @@ pub async fn install(app: &App, agent: &Agent, progress: &Progress) -> Result<()
     if agent.is_installed(app) {
         return Ok(());
     }
-    let job = Job::start(app, None, progress).await?;
+    let job = Job::start(app, None, Claimant::Urgent, progress).await?;
     let wanted = format!("{}@{}", package.name, package.version);
     let command = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=http", &wanted];
     let mut fetched = 0;
     let count_fetches = |output: &[u8]| {
-        fetched += String::from_utf8_lossy(output).matches(".tgz").count();
-        progress.say(format!("{step} ({fetched} packages fetched)"));
+        fetched += String::from_utf8_lossy(output).matches("http fetch").count();
+        progress.say(format!("{step} ({fetched} downloads so far)"));
     };
     let (code, log) = job.run(&command, LIMIT, count_fetches).await?;
     let errors: Vec<_> = log.lines().filter(|line| !line.starts_with("npm http")).collect();
@@ -34,5 +35,6 @@ pub async fn install(app: &App, agent: &Agent, progress: &Progress) -> Result<()
         agent.name,
         errors.join("\n")
     );
-    job.keep_tree(&app.home.agents().join(package.folder())).await.context("keeping the install")
+    std::fs::rename(job.stop().await?.join("tree"), app.home.agents().join(package.folder()))
+        .context("keeping the install")
 }

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 #[derive(Clone, Copy)]
 pub enum Audience<'a> {
     Api,
-    /// In a URL: exchanged for the cookie of this chat's preview.
+    /// In a URL: exchanged for the cookie of one preview.
     PreviewTicket(&'a str),
     PreviewCookie(&'a str),
 }
@@ -35,7 +35,7 @@ struct Claims {
 pub struct Tokens {
     encoding: EncodingKey,
     decoding: DecodingKey,
-    revocations: watch::Sender<()>,
+    revocations: watch::Sender<u64>,
 }
 
 impl Tokens {
@@ -62,10 +62,14 @@ impl Tokens {
     }
 
     pub fn announce_revocation(&self) {
-        self.revocations.send_replace(());
+        self.revocations.send_modify(|count| *count += 1);
     }
 
-    pub fn revocations(&self) -> watch::Receiver<()> {
+    pub fn revocation_count(&self) -> u64 {
+        *self.revocations.borrow()
+    }
+
+    pub fn revocations(&self) -> watch::Receiver<u64> {
         self.revocations.subscribe()
     }
 }

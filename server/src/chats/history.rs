@@ -8,7 +8,7 @@ use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
 use crate::events::key;
 use crate::ids::new_id;
-use crate::store::{Chat, NewChat};
+use crate::store::{Chat, NewChat, Role};
 
 /// Later turns keep their checkpoints, so rewinding to one of them undoes this.
 pub async fn rewind(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<u64> {
@@ -27,6 +27,9 @@ pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<Str
     repo::copy_checkpoints(app, &from.id, &id).await?;
     let chat = NewChat {
         id: &id,
+        role: Role::Chat,
+        recipe: None,
+        profile: from.profile.as_deref(),
         project_id: &from.project_id,
         owner_id: &actor.user.id,
         request: None,

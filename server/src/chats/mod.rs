@@ -5,29 +5,31 @@ mod history;
 mod messages;
 pub mod repo;
 pub mod routes;
+mod start;
 
 use std::time::Duration;
 
 use anyhow::Context;
 use toyon_proto::api;
-use toyon_proto::event::{Checkpoint, Event, Mode};
+use toyon_proto::event::{Checkpoint, CommandState, Event, Mode};
 
+pub use self::start::start_with_file;
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
 use crate::events::key;
 use crate::reconciler;
 use crate::runtime::Progress;
-use crate::store::Chat;
+use crate::store::{Chat, Role};
+use crate::workers::{self, Worker};
+use std::sync::Arc;
 
 const MAX_TITLE_CHARS: usize = 72;
 
 pub async fn to_read(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
     actor.may(Action::Read)?;
-    app.store
-        .chat(id)
-        .await?
-        .ok_or_else(|| Error::NotFound(format!("There is no chat \"{id}\". `toyon chats` lists them.")))
+    let chat = app.store.chat(id).await?.filter(|chat| chat.role == Role::Chat);
+    chat.ok_or_else(|| Error::NotFound(format!("There is no chat \"{id}\". `toyon chats` lists them.")))
 }
 
 pub async fn to_drive(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
@@ -111,4 +113,25 @@ pub async fn with_progress<T>(app: &App, chat: &str, work: impl AsyncFnOnce(&Pro
         result = work(&progress) => result,
         never = report => never,
     }
+}
+
+/// Runs shell commands in `worker` until one fails, and shows them in the chat. Returns the one that failed.
+pub async fn run_shown<'a>(
+    app: &App,
+    chat: &str,
+    worker: &Arc<Worker>,
+    commands: &'a [String],
+    limit: Duration,
+) -> Result<Option<&'a str>> {
+    for command in commands {
+        let record = |state, log| app.log.append(chat, Event::Command { command: command.clone(), state, log });
+        record(CommandState::Running, None).await?;
+        let finished = workers::run(worker, &["/bin/sh", "-c", command], limit, |_| ()).await;
+        let (code, log) = finished.unwrap_or_else(|error| (1, format!("{error:#}")));
+        record(if code == 0 { CommandState::Passed } else { CommandState::Failed }, Some(log)).await?;
+        if code != 0 {
+            return Ok(Some(command));
+        }
+    }
+    Ok(None)
 }

@@ -145,13 +145,18 @@ impl Models {
     }
 }
 
-pub async fn serve(app: App, worker: Arc<Worker>, stream: UnixStream) -> anyhow::Result<()> {
-    let service =
-        hyper::service::service_fn(|request| async { Ok::<_, Infallible>(forward(&app, &worker, request).await) });
+/// `worker` is absent for one that is nobody's yet, and so has nobody to pay for it.
+pub async fn serve(app: App, worker: Option<Arc<Worker>>, stream: UnixStream) -> anyhow::Result<()> {
+    let service = hyper::service::service_fn(|request| async {
+        Ok::<_, Infallible>(forward(&app, worker.as_deref(), request).await)
+    });
     Ok(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).await?)
 }
 
-async fn forward(app: &App, worker: &Worker, request: Request<Incoming>) -> Response {
+async fn forward(app: &App, worker: Option<&Worker>, request: Request<Incoming>) -> Response {
+    let Some(worker) = worker else {
+        return refusal(StatusCode::FORBIDDEN, "Only a person's chat can use a model.");
+    };
     let route = Provider::ALL.into_iter().find_map(|provider| {
         let Facts { prefix, paths, .. } = provider.facts();
         let wanted = request.uri().path().strip_prefix(prefix)?;

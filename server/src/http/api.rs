@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use toyon_proto::api::{Health, Problem, StopServer};
+use toyon_proto::settings;
 use tracing::Instrument;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -61,6 +62,10 @@ pub fn router() -> Router<App> {
     Router::from(documented_routes())
         .route("/healthz", get(health))
         .route("/api/v1/openapi.json", get(async || Json(openapi())))
+        .route(
+            "/api/v1/settings.schema.json",
+            get(async || ([(CONTENT_TYPE, "application/schema+json")], settings::SCHEMA)),
+        )
         .route("/api/{*rest}", any(unknown))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn(run_to_completion))

@@ -13,6 +13,7 @@ use crate::config::Config;
 use crate::error::Error;
 
 pub struct Host {
+    pub name: String,
     /// As the client sees it.
     pub port: u16,
     /// The chat whose preview this is. Absent for the app.
@@ -37,7 +38,7 @@ impl Host {
             }
             _ => return Err(unknown()),
         };
-        Ok(Self { port: authority.port_u16().unwrap_or(80), preview })
+        Ok(Self { port: authority.port_u16().unwrap_or(80), preview, name })
     }
 }
 

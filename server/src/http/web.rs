@@ -1,6 +1,5 @@
 //! The web app, built by `build.rs` and held in the binary.
 
-use axum::extract::State;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
@@ -8,11 +7,11 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, include_dir};
 
-use crate::app::App;
+use super::Host;
 
 static FILES: Dir = include_dir!("$OUT_DIR/web/dist");
 
-pub async fn serve(State(app): State<App>, uri: Uri) -> Response {
+pub async fn serve(host: Host, uri: Uri) -> Response {
     let path = uri.path().trim_start_matches('/');
     // Vite names these by their content.
     let is_asset = path.starts_with("assets/");
@@ -21,8 +20,8 @@ pub async fn serve(State(app): State<App>, uri: Uri) -> Response {
     };
     // Above all, nothing in an agent's reply can load anything from elsewhere.
     let policy = format!(
-        "default-src 'self'; img-src 'self' data:; frame-src http://*.{}:*; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
-        app.config.host
+        "default-src 'self'; img-src 'self' data:; frame-src http://*.{0}:* http://{0}:*; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+        host.name
     );
     let kind = mime_guess::from_path(file.path()).first_or_octet_stream();
     let headers = [
@@ -33,4 +32,10 @@ pub async fn serve(State(app): State<App>, uri: Uri) -> Response {
         (REFERRER_POLICY, "strict-origin"),
     ];
     (headers, file.contents()).into_response()
+}
+
+/// What runs in every page of a preview.
+pub fn page_script() -> Response {
+    let script = FILES.get_file("page.js").map(|file| file.contents()).unwrap_or_default();
+    ([(CONTENT_TYPE, "text/javascript"), (CACHE_CONTROL, "max-age=300")], script).into_response()
 }

@@ -65,12 +65,20 @@ async fn land(app: &App, chat: &Chat, landing: &Landing) -> Result<Event, Failur
                 }
                 let commit = candidate::build(app, chat, &project, &trunk, landing).await?;
                 repo.git(["update-ref", &attempt, &commit]).run().await?;
-                check::run(app, chat, &project, &trunk, &commit).await?;
+                let passed = check::run(app, chat, &project, &trunk, &commit).await?;
                 if let Err(error) = advance::trunk(&project, &trunk, &repo, &attempt, &commit).await {
                     refused = Some((trunk.commit, error));
                     continue;
                 }
                 trunk::note_landing(app, &project, &repo, &attempt).await?;
+                tokio::spawn(check::after_landing(
+                    app.clone(),
+                    chat.clone(),
+                    project.clone(),
+                    trunk.clone(),
+                    commit.clone(),
+                    passed,
+                ));
                 commit
             }
         };

@@ -1,7 +1,15 @@
-//! A chat's dev server, at an origin of its own. Its content is hostile until proven otherwise.
+//! A chat's dev servers, at an origin of their own. Their content is hostile until proven otherwise.
+//!
+//! A dev server is made to believe that it is visited at `localhost`, which every framework accepts, and the
+//! `localhost` addresses that it hands out are turned back into the preview's.
 
 mod access;
+mod address;
+mod cookies;
+mod document;
 mod headers;
+mod leases;
+mod policy;
 mod tunnels;
 
 use axum::body::Body;
@@ -9,37 +17,56 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::response::{IntoResponse, Response};
-use toyon_proto::link::Desired;
+use toyon_proto::link::{Desired, Server};
 
-pub use access::entry_url;
-pub use tunnels::Tunnels;
-
+pub use self::access::entry_url;
+pub use self::address::Address;
+use self::address::Target;
+pub use self::leases::resume as resume_leases;
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::http::relay;
+use crate::http::{relay, web};
 use crate::store::Chat;
+use crate::workers::Workers;
 use crate::{projects, reconciler};
+
+/// The script that goes into every page.
+const SCRIPT_PATH: &str = "/__toyon/page.js";
+
+pub struct Previews {
+    tunnels: tunnels::Tunnels,
+    leases: leases::Leases,
+    visitors: access::Visitors,
+}
+
+impl Previews {
+    pub fn new(workers: Workers) -> Self {
+        Self { tunnels: tunnels::Tunnels::new(workers), leases: Default::default(), visitors: Default::default() }
+    }
+}
 
 /// The name of the dev server that the chat's preview shows.
 pub async fn server_of(app: &App, chat: &Chat) -> Result<Option<String>> {
     let project = app.store.project_of(chat).await?;
     match projects::settings::of_chat(app, &project, chat, &mut Vec::new()).await {
         // The servers carry on while a settings file is broken.
-        Err(Error::Invalid(_)) => {
-            Ok(app.workers.of_chat(&chat.id).and_then(|worker| worker.read_orders(shown).flatten()))
-        }
+        Err(Error::Invalid(_)) => Ok(app
+            .workers
+            .of_chat(&chat.id)
+            .and_then(|worker| worker.read_orders(|orders| Some(shown(orders)?.name.clone()))?)),
         settings => Ok(settings?.preview_server().map(String::from)),
     }
 }
 
-fn shown(orders: &Desired) -> Option<String> {
-    orders.services.as_ref()?.servers.iter().find(|server| server.must_listen).map(|server| server.name.clone())
+fn shown(orders: &Desired) -> Option<&Server> {
+    orders.services.as_ref()?.servers.iter().find(|server| server.shown)
 }
 
-pub async fn serve(app: &App, chat: &str, port: u16, request: Request) -> Response {
+pub async fn serve(app: &App, address: Address, request: Request) -> Response {
     let result = match request.uri().path() {
-        access::ENTRY_PATH => access::enter(app, chat, request.uri()).await,
-        _ => forward(app, chat, port, request).await,
+        access::ENTRY_PATH => access::enter(app, &address, &request.into_parts().0).await,
+        SCRIPT_PATH => Ok(web::page_script()),
+        _ => forward(app, address, request).await,
     };
     result.unwrap_or_else(|error| match error {
         Error::Unauthenticated => {
@@ -49,46 +76,54 @@ pub async fn serve(app: &App, chat: &str, port: u16, request: Request) -> Respon
     })
 }
 
-async fn forward(app: &App, chat: &str, port: u16, request: Request) -> Result<Response> {
+async fn forward(app: &App, address: Address, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
-    let actor = access::admit(app, chat, port, &head).await?;
+    let actor = access::admit(app, &address, &head).await?;
     let mut request = Request::from_parts(head, body);
-    let awake = app.workers.of_chat(chat).filter(|worker| worker.read_orders(|_| ()).is_some());
-    let worker = match awake {
+    let worker = match app.workers.of_chat(&address.chat) {
         Some(worker) => worker,
-        None => reconciler::wake(app, chat).await?,
+        None => reconciler::wake(app, &address.chat).await?,
     };
-    worker.touch();
-    worker.ordered().await;
+    reconciler::use_servers(app, &worker).await;
     let no_page = || Error::NotFound("This chat has no page. Add a `run` command to the project's toyon.json.".into());
-    let server = worker.read_orders(shown).flatten().ok_or_else(no_page)?;
+    let shown_port = worker.read_orders(|orders| Some(shown(orders)?.port)).flatten().ok_or_else(no_page)?;
+    let target = Target::of(request.uri(), shown_port as u16);
 
     let client = relay::take_upgrade(&mut request);
-    headers::for_dev_server(request.headers_mut(), port);
-    let mut response = match app.tunnels.send(chat, &server, request).await {
+    let is_document = document::is_wanted(&request);
+    headers::for_dev_server(request.headers_mut(), &address, &target, is_document);
+    let mut response = match app.previews.tunnels.send(&address.chat, &target, request).await {
         Ok(response) => response,
         Err(error) => {
             return Ok(plain(
                 StatusCode::BAD_GATEWAY,
-                &format!("The dev server \"{server}\" is not answering. {}", error.root_cause()),
+                &format!("The dev server is not answering. {}", error.root_cause()),
             ));
         }
     };
     let upgraded = response.status() == StatusCode::SWITCHING_PROTOCOLS;
     if let Some(tunnel) = relay::finish(client.filter(|_| upgraded), &mut response) {
-        let revoked = actor.revoked(app);
+        let over = access::end_of_visit(app, &actor, &address);
         tokio::spawn(async move {
             tokio::select! {
                 () = tunnel => {}
-                () = revoked => {}
+                () = over => {}
             }
         });
     }
-    headers::for_browser(response.headers_mut(), &app.config, port);
-    Ok(response.map(Body::new))
+    headers::for_browser(response.headers_mut(), &address, &target);
+    let response = match response.headers().get(CONTENT_TYPE).map(|kind| kind.as_bytes()) {
+        Some(kind) if kind.starts_with(b"text/event-stream") => {
+            let over = access::end_of_visit(app, &actor, &address);
+            response
+                .map(|body| Body::from_stream(futures::StreamExt::take_until(Body::new(body).into_data_stream(), over)))
+        }
+        _ => response.map(Body::new),
+    };
+    Ok(if is_document { document::rewrite(response, address, target) } else { response })
 }
 
-fn plain(status: StatusCode, text: &str) -> Response {
+pub fn plain(status: StatusCode, text: &str) -> Response {
     let headers =
         [(CONTENT_TYPE, "text/plain; charset=utf-8"), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (CACHE_CONTROL, "no-store")];
     (status, headers, format!("{text}\n")).into_response()

@@ -13,7 +13,9 @@ use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::net::UnixStream;
 use toyon_proto::link::request::Kind;
 
+use super::address::Target;
 use crate::workers::Workers;
+use axum::http::uri::Scheme;
 
 pub struct Tunnels(Client<Connector, Body>);
 
@@ -25,14 +27,10 @@ impl Tunnels {
         Self(client.pool_timer(TokioTimer::new()).pool_idle_timeout(idle_limit).build(Connector(workers)))
     }
 
-    pub async fn send(&self, chat: &str, server: &str, mut request: Request) -> Result<Response<Incoming>> {
-        // The pool goes by host, so the host names the destination. The `Host` header is left as it came.
-        let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
-        *request.uri_mut() = Uri::builder()
-            .scheme("http")
-            .authority(format!("{}.{chat}", hex::encode(server)))
-            .path_and_query(path)
-            .build()?;
+    pub async fn send(&self, chat: &str, target: &Target, mut request: Request) -> Result<Response<Incoming>> {
+        // The pool goes by the URI's host and port. The dev server sees only the `Host` header.
+        let uri = Uri::builder().scheme(Scheme::HTTP).authority(format!("{chat}:{}", target.port));
+        *request.uri_mut() = uri.path_and_query(target.path.clone()).build()?;
         Ok(self.0.request(request).await?)
     }
 }
@@ -52,9 +50,9 @@ impl tower::Service<Uri> for Connector {
     fn call(&mut self, uri: Uri) -> Self::Future {
         let workers = self.0.clone();
         Box::pin(async move {
-            let (server, chat) = uri.host().and_then(|host| host.split_once('.')).context("not a tunnel's address")?;
+            let (chat, port) = uri.host().zip(uri.port_u16()).context("not a tunnel's address")?;
             let worker = workers.of_chat(chat).context("The chat's container has stopped.")?;
-            Ok(TokioIo::new(worker.request(Kind::Connect(String::from_utf8(hex::decode(server)?)?)).await?))
+            Ok(TokioIo::new(worker.request(Kind::Connect(port.into())).await?))
         })
     }
 }

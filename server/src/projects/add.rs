@@ -45,6 +45,7 @@ pub async fn add(app: &App, actor: &Actor, new: NewProject) -> Result<Project> {
     let name = names.find(|name| !taken.contains(name)).expect("endless");
     let project = Project { name, ..project };
     app.store.add_project(&project, &actor.user.id).await?;
+    app.reconciler.nudge_projects();
     Ok(project)
 }
 
@@ -58,7 +59,7 @@ async fn again(app: &App, mut known: Project, credential: Option<String>, trunk:
     if credential.is_some() {
         known.credential = credential;
         remote::default_branch(&known).await?;
-        app.store.set_credential(&known).await?;
+        app.store.update_project(&known).await?;
     }
     Ok(known)
 }
@@ -73,5 +74,5 @@ async fn locate(text: &str) -> Result<Project> {
     };
     let last = location.trim_end_matches(['/']).rsplit(['/', ':']).next().unwrap_or_default();
     let name = Some(last.trim_end_matches(".git")).filter(|name| !name.is_empty()).unwrap_or("project").to_owned();
-    Ok(Project { id: new_id(), name, location, local, credential, trunk: String::new() })
+    Ok(Project { id: new_id(), name, location, local, credential, trunk: String::new(), settings: None })
 }

@@ -1,7 +1,10 @@
 //! Projects: where the code comes from, and where it lands.
 
 mod add;
+pub mod carry;
 pub mod checkout;
+pub mod guess;
+pub mod inputs;
 pub mod remote;
 pub mod routes;
 mod sample;
@@ -15,7 +18,21 @@ use toyon_git::{OLDEST_VERSION, Repo};
 
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::memo::Memo;
 use crate::store::Project;
+use std::sync::Arc;
+use toyon_proto::settings::File;
+
+/// What has been read from git, so that starting a chat need not ask again.
+#[derive(Default)]
+pub struct Known {
+    /// By project.
+    tips: Memo<trunk::Tips>,
+    /// By commit.
+    settings: Memo<Option<Arc<File>>>,
+    /// By commit and question.
+    digests: Memo<String>,
+}
 
 pub async fn find(app: &App, id_or_name: &str) -> Result<Project> {
     let missing = || Error::NotFound(format!("There is no project \"{id_or_name}\". `toyon project list` shows them."));

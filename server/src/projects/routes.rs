@@ -1,22 +1,25 @@
-use std::path::Path;
-
 use axum::Json;
-use axum::extract::State;
-use toyon_proto::api::{self, NewProject};
+use axum::extract::{Path, State};
+use toyon_proto::api::{self, ConfirmSettings, NewProject, ProjectSettings, Started};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::{find, guess};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::Result;
 use crate::store::Project;
 
 pub fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(list_projects, add_project)).routes(routes!(add_sample_project))
+    OpenApiRouter::new()
+        .routes(routes!(list_projects, add_project))
+        .routes(routes!(add_sample_project))
+        .routes(routes!(show_settings, confirm_settings))
+        .routes(routes!(commit_settings))
 }
 
 fn describe(app: &App, Project { id, name, location, local, trunk, .. }: Project) -> api::Project {
-    api::Project { sample: Path::new(&location) == app.home.sample(), id, name, location, local, trunk }
+    api::Project { sample: std::path::Path::new(&location) == app.home.sample(), id, name, location, local, trunk }
 }
 
 /// List projects
@@ -36,4 +39,34 @@ async fn add_project(State(app): State<App>, actor: Actor, Json(new): Json<NewPr
 #[utoipa::path(post, path = "/projects/sample", responses((status = OK, body = api::Project)))]
 async fn add_sample_project(State(app): State<App>, actor: Actor) -> Result<Json<api::Project>> {
     Ok(Json(describe(&app, super::sample::add(&app, &actor).await?)))
+}
+
+/// Show a project's settings, or a guess at them
+#[utoipa::path(get, path = "/projects/{id}/settings", responses((status = OK, body = ProjectSettings)))]
+async fn show_settings(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<ProjectSettings>> {
+    actor.may(Action::Read)?;
+    let mut settings = guess::describe(&app, &find(&app, &id).await?).await?;
+    // A guess may be an uncommitted file from somebody's checkout.
+    if settings.source == api::SettingsSource::Guessed && actor.may(Action::Administer).is_err() {
+        settings.text = None;
+    }
+    Ok(Json(settings))
+}
+
+/// Confirm settings for a project whose repository has none. They apply at once
+#[utoipa::path(put, path = "/projects/{id}/settings", responses((status = OK, body = ProjectSettings)))]
+async fn confirm_settings(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<String>,
+    Json(new): Json<ConfirmSettings>,
+) -> Result<Json<ProjectSettings>> {
+    let project = guess::confirm(&app, &actor, find(&app, &id).await?, new.text).await?;
+    Ok(Json(guess::describe(&app, &project).await?))
+}
+
+/// Start a chat that holds the confirmed settings as `toyon.json`, ready to land
+#[utoipa::path(post, path = "/projects/{id}/settings/commit", responses((status = OK, body = Started)))]
+async fn commit_settings(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Started>> {
+    Ok(Json(Started { chat: guess::offer_commit(&app, &actor, &find(&app, &id).await?).await? }))
 }

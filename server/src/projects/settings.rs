@@ -4,26 +4,30 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
+use std::sync::Arc;
 use toyon_git::{Repo, records};
 use toyon_proto::jsonc::{self, Invalid};
+use toyon_proto::layout;
 use toyon_proto::settings::{FILES, File, Settings, local_name};
 
-use super::checkout::Checkout;
 use super::trunk;
 use crate::app::App;
 use crate::chats;
 use crate::error::Result;
 use crate::store::{Chat, Project};
 
-/// The settings committed at `commit`, with the person's local ones on top.
-pub async fn at(repo: &Repo, project: &Project, commit: &str) -> Result<Settings> {
-    Ok(Settings::from_files(committed(repo, commit).await?.iter().chain(&local(project)?))?)
+/// The settings committed at `commit`, or else the confirmed ones, with the person's local ones on top.
+pub async fn at(app: &App, repo: &Repo, project: &Project, commit: &str) -> Result<Settings> {
+    let confirmed =
+        project.settings.clone().map(|text| File { name: "the confirmed settings".into(), bytes: text.into() });
+    let committed = committed(app, repo, commit).await?;
+    Ok(Settings::from_files(committed.as_deref().or(confirmed.as_ref()).into_iter().chain(&local(project)?))?)
 }
 
 /// The trunk's, with what the chat's latest checkpoint may change. Adds what its people should know to `notices`.
 pub async fn of_chat(app: &App, project: &Project, chat: &Chat, notices: &mut Vec<String>) -> Result<Settings> {
     let trunk = trunk::known(app, project).await?;
-    let own = at(&chats::repo::open(app, &chat.id), project, &chats::latest_checkpoint(chat).commit).await?;
+    let own = at(app, &chats::repo::open(app, &chat.id), project, &chats::latest_checkpoint(chat).commit).await?;
     let unknown: Vec<_> = own.unknown_keys().take(10).collect();
     if !unknown.is_empty() {
         notices.push(format!("Toyon does not act on these project settings: {}.", unknown.join(", ")));
@@ -32,13 +36,18 @@ pub async fn of_chat(app: &App, project: &Project, chat: &Chat, notices: &mut Ve
         let runtime = app.runtime.name();
         notices.push(format!("The project's `image` is not used, because {runtime} runs the server's own programs."));
     }
-    Ok(trunk.settings.for_chat(own))
+    let mut settings = trunk.settings.for_chat(own);
+    settings.default_profile = chat.profile.clone().or(settings.default_profile);
+    Ok(settings)
 }
 
-/// For every command that runs in the copy `id`.
+/// For every command that runs in the copy `id`, which is empty on the trunk.
 pub fn environment(settings: &Settings, id: &str) -> BTreeMap<String, String> {
-    let profile = settings.profile().into_iter().flat_map(|profile| profile.env.clone());
-    profile.chain([("TOYON_WORKTREE".into(), id.into())]).collect()
+    settings.profile().into_iter().flat_map(|profile| profile.env.clone()).chain(place_variables(id)).collect()
+}
+
+pub fn place_variables(id: &str) -> BTreeMap<String, String> {
+    [("TOYON_WORKTREE".into(), id.into()), ("TOYON_ROOT".into(), layout::ROOT.into())].into()
 }
 
 /// Why a new chat may not look as its person expects.
@@ -46,24 +55,31 @@ pub async fn surprises(app: &App, project: &Project, trunk_commit: &str) -> Resu
     let mut surprises = Vec::new();
     if project.local {
         let (mirror, Project { location, trunk, .. }) = (super::mirror(app, project), project);
-        let tip = Checkout::of(project).tip().await?;
-        if tip != trunk_commit && !mirror.is_ancestor(&tip, trunk_commit).await.unwrap_or(false) {
+        if let Some(tip) = trunk::checkout_tip(app, project)
+            && tip != trunk_commit
+            && !mirror.is_ancestor(&tip, trunk_commit).await.unwrap_or(false)
+        {
             surprises.push(format!(
                 "This chat starts from the remote's {trunk}, without the unpushed commits in {location}."
             ));
         }
         if let Some(name) = FILES.iter().find(|name| Path::new(location).join(name).exists())
-            && committed(&mirror, trunk_commit).await?.is_none()
+            && project.settings.is_none()
+            && committed(app, &mirror, trunk_commit).await?.is_none()
         {
             surprises.push(format!(
-                "{name} is not committed on {trunk}, so it does not apply. Commit it for new chats to use it."
+                "{name} is not committed on {trunk}, so it does not apply. Commit it, or confirm it with `toyon project settings --confirm`."
             ));
         }
     }
     Ok(surprises)
 }
 
-async fn committed(repo: &Repo, commit: &str) -> Result<Option<File>> {
+pub async fn committed(app: &App, repo: &Repo, commit: &str) -> Result<Option<Arc<File>>> {
+    app.known.settings.or(commit, async { Ok(read_committed(repo, commit).await?.map(Arc::new)) }).await
+}
+
+async fn read_committed(repo: &Repo, commit: &str) -> Result<Option<File>> {
     let format = "--format=%(objecttype) %(objectname) %(objectsize) %(path)";
     let listing = repo.git(["ls-tree", "-z", format, commit, "--"]).args(FILES).bytes().await?;
     let entries: Vec<_> = records(&listing).map(String::from_utf8_lossy).collect();
@@ -78,15 +94,17 @@ async fn committed(repo: &Repo, commit: &str) -> Result<Option<File>> {
 }
 
 fn local(project: &Project) -> Result<Vec<File>, Invalid> {
-    let names = FILES.into_iter().rev().map(local_name);
-    let present = names.filter(|name| project.local && Path::new(&project.location).join(name).is_file());
-    let read = |name: String| {
-        let mut bytes = Vec::new();
-        let file = std::fs::File::open(Path::new(&project.location).join(&name));
-        match file.and_then(|file| file.take(jsonc::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+    FILES.into_iter().rev().filter_map(|name| in_checkout(project, local_name(name))).collect()
+}
+
+pub fn in_checkout(project: &Project, name: String) -> Option<Result<File, Invalid>> {
+    let path = Some(Path::new(&project.location).join(&name)).filter(|path| project.local && path.is_file())?;
+    let mut bytes = Vec::new();
+    Some(
+        match std::fs::File::open(path).and_then(|file| file.take(jsonc::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        {
             Ok(_) => Ok(File { name, bytes }),
             Err(error) => Err(Invalid(format!("{name} cannot be read: {error}"))),
-        }
-    };
-    present.map(read).collect()
+        },
+    )
 }

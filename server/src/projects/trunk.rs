@@ -16,20 +16,36 @@ const TRUNK: &str = "refs/heads/trunk";
 /// The trunk branch of a person's checkout, which differs from `TRUNK` if they land by pushing.
 const CHECKOUT: &str = "refs/toyon/checkout";
 
+#[derive(Clone)]
 pub struct Trunk {
     pub commit: String,
     pub settings: Settings,
     pub route: Route,
 }
 
+/// The mirror's two references.
+#[derive(Clone, PartialEq)]
+pub(super) struct Tips {
+    trunk: String,
+    checkout: Option<String>,
+}
+
+async fn read_tips(mirror: &Repo) -> Result<Tips> {
+    let (trunk, checkout) = tokio::try_join!(mirror.resolve(TRUNK), mirror.resolve(CHECKOUT))?;
+    Ok(Tips { trunk: trunk.context("the mirror has no trunk")?, checkout })
+}
+
 /// The trunk as it was last seen.
 pub async fn known(app: &App, project: &Project) -> Result<Trunk> {
     let mirror = mirror(app, project);
-    let commit = mirror.resolve(TRUNK).await?.context("the mirror has no trunk")?;
-    let settings = settings::at(&mirror, project, &commit).await?;
-    let route = match mirror.resolve(CHECKOUT).await? {
+    let Tips { trunk: commit, checkout } = match app.known.tips.get(&project.id) {
+        Some(tips) => tips,
+        None => read_tips(&mirror).await?,
+    };
+    let settings = settings::at(app, &mirror, project, &commit).await?;
+    let route = match checkout {
         Some(own) if own == commit => settings.land.route.unwrap_or(Route::Merge),
-        Some(own) => settings::at(&mirror, project, &own).await?.land.route.unwrap_or(Route::Merge),
+        Some(own) => settings::at(app, &mirror, project, &own).await?.land.route.unwrap_or(Route::Merge),
         // With no checkout, the remote is all there is to merge into.
         None => settings.land.route.filter(|route| *route != Route::Merge).unwrap_or(Route::Push),
     };
@@ -43,16 +59,20 @@ pub async fn refresh(app: &App, project: &Project, limit: Duration) -> Result<Tr
     let branch = format!("refs/heads/{}", project.trunk);
     if !project.local {
         remote::run(project, fetch(&mirror, &project.location, &branch, TRUNK), limit).await?;
-        return known(app, project).await;
+        return take_note(app, project).await;
     }
 
-    let checkout = Checkout::of(project);
-    let tip = checkout.tip().await?;
-    if mirror.resolve(CHECKOUT).await?.as_ref() != Some(&tip) {
+    let (checkout, before) = (Checkout::of(project), app.known.tips.get(&project.id));
+    let mut tip = checkout.tip().await?;
+    if before.as_ref().and_then(|tips| tips.checkout.as_ref()) != Some(&tip) {
         fetch(&mirror, &project.location, &branch, CHECKOUT).run().await?;
+        tip = mirror.resolve(CHECKOUT).await?.context("nothing was fetched")?;
     }
-    if let None | Some(Route::Merge) = settings::at(&mirror, project, CHECKOUT).await?.land.route {
-        mirror.git(["update-ref", TRUNK, CHECKOUT]).run().await?;
+    if let None | Some(Route::Merge) = settings::at(app, &mirror, project, &tip).await?.land.route {
+        if before == Some(Tips { trunk: tip.clone(), checkout: Some(tip.clone()) }) {
+            return known(app, project).await;
+        }
+        mirror.git(["update-ref", TRUNK, &tip]).run().await?;
     } else {
         // Through the checkout, whose settings may hold the way in.
         let name = checkout.remote().await?;
@@ -60,13 +80,42 @@ pub async fn refresh(app: &App, project: &Project, limit: Duration) -> Result<Tr
         remote::run(project, fetch(&checkout.repo, &name, &branch, &tracking), limit).await?;
         fetch(&mirror, &project.location, &tracking, TRUNK).run().await?;
     }
-    known(app, project).await
+    take_note(app, project).await
 }
 
 /// Records a landing, without asking a remote that may have become unreachable.
 pub async fn note_landing(app: &App, project: &Project, from: &Repo, reference: &str) -> Result<()> {
     let _only_one = app.locks.lock("mirror", &project.id).await;
-    Ok(fetch(&mirror(app, project), &from.dir().to_string_lossy(), reference, TRUNK).run().await?)
+    fetch(&mirror(app, project), &from.dir().to_string_lossy(), reference, TRUNK).run().await?;
+    take_note(app, project).await.map(drop)
+}
+
+/// Brings all that follows the mirror up to date.
+async fn take_note(app: &App, project: &Project) -> Result<Trunk> {
+    let tips = read_tips(&mirror(app, project)).await?;
+    if app.known.tips.get(&project.id).is_none_or(|before| before.trunk != tips.trunk) {
+        if let Err(error) = update_root_view(app, project, &tips.trunk).await {
+            tracing::warn!(project = project.name, "TOYON_ROOT is out of date: {error:#}");
+        }
+        app.reconciler.nudge_projects();
+    }
+    app.known.tips.set(&project.id, tips);
+    known(app, project).await
+}
+
+/// Workers only read this folder. The host's git settings are left out, so that no filter runs.
+async fn update_root_view(app: &App, project: &Project, commit: &str) -> anyhow::Result<()> {
+    let view = app.home.root_view(&project.id);
+    std::fs::create_dir_all(view.join("tree"))?;
+    let _ = std::fs::remove_file(view.join("index.lock"));
+    let repo = mirror(app, project).in_dir(view.join("tree")).with_env("GIT_WORK_TREE", view.join("tree"));
+    let update = repo.git(["read-tree", "--reset", "-u", commit]).env("GIT_INDEX_FILE", view.join("index"));
+    update.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1").run().await
+}
+
+/// The tip of the person's own branch, as it was last seen.
+pub fn checkout_tip(app: &App, project: &Project) -> Option<String> {
+    app.known.tips.get(&project.id)?.checkout
 }
 
 fn fetch(into: &Repo, source: &str, from: &str, to: &str) -> toyon_git::Git {

@@ -3,20 +3,24 @@
 
 mod orders;
 mod pass;
+mod projects;
+mod start;
+mod stop;
 mod sweep;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::Notify;
 use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 use toyon_proto::event::{Event, WorkerState};
+use toyon_proto::link::Desired;
 use tracing::Instrument;
 
-pub use self::orders::{branch_name, tree_orders};
+pub use self::orders::{branch_name, cache_orders, tree_orders};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::events::Archive;
@@ -34,7 +38,8 @@ pub struct Reconciler {
     /// Chats that somebody is waiting for, though they have no work.
     woken: Mutex<HashSet<String>>,
     sweep_due: Notify,
-    winding_down: AtomicBool,
+    projects_due: watch::Sender<()>,
+    winding_down: CancellationToken,
 }
 
 impl Reconciler {
@@ -45,6 +50,15 @@ impl Reconciler {
 
     pub fn sweep_soon(&self) {
         self.sweep_due.notify_one();
+    }
+
+    pub fn nudge_projects(&self) {
+        self.projects_due.send_replace(());
+    }
+
+    pub fn wake_soon(&self, chat: &str) {
+        self.woken.lock().expect("never poisoned").insert(chat.into());
+        self.nudge(chat);
     }
 
     fn take_wake(&self, chat: &str) -> bool {
@@ -64,8 +78,7 @@ pub async fn wake(app: &App, chat: &str) -> Result<Arc<Worker>> {
         let failed_again = now.status.worker == WorkerState::Failed && now.last_seq > before.last_seq;
         let settled = ready.is_some() || failed_again || now.status.archive != Archive::No;
         if !settled && now.status.worker != WorkerState::Starting {
-            app.reconciler.woken.lock().expect("never poisoned").insert(chat.into());
-            app.reconciler.nudge(chat);
+            app.reconciler.wake_soon(chat);
         }
         settled
     });
@@ -82,9 +95,20 @@ pub async fn wake(app: &App, chat: &str) -> Result<Arc<Worker>> {
     Ok(worker)
 }
 
+/// Somebody wants the worker's dev servers. Returns once it has orders to run them.
+pub async fn use_servers(app: &App, worker: &Worker) {
+    worker.touch();
+    let is_awake = |orders: &Desired| orders.services.as_ref().is_none_or(|services| !services.dozing);
+    if worker.read_orders(is_awake) != Some(true) {
+        worker.chat().inspect(|chat| app.reconciler.nudge(chat));
+        worker.ordered(is_awake).await;
+    }
+}
+
 /// Passes for different chats run side by side; those for one chat, one after another.
 pub async fn run(app: App) {
     tokio::spawn(sweep::run(app.clone(), SWEEP_EVERY));
+    tokio::spawn(projects::run(app.clone(), TICK));
     let mut changes = app.log.changes();
     let mut tick = tokio::time::interval(TICK);
     tick.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
@@ -104,12 +128,13 @@ pub async fn run(app: App) {
                 retry.extend(running.remove(&task).filter(|_| !worked));
             }
             _ = tick.tick() => {
-                if look_at_all && let Ok(chats) = app.store.chats().await {
+                if look_at_all && let Ok(chats) = app.store.chats_in_any_role().await {
                     look_at_all = false;
-                    retry.extend(chats.into_iter().filter(|chat| pass::has_business(&app, chat)).map(|chat| chat.id));
+                    retry.extend(chats.into_iter().filter(pass::has_business).map(|chat| chat.id));
                 }
                 let doubtful = |worker: &Arc<Worker>| !worker.is_attached() || worker.unused_for() >= app.config.sleep_after;
                 retry.extend(app.workers.all().into_iter().filter(doubtful).filter_map(|worker| worker.chat().map(String::from)));
+                crate::budget::relieve_pressure(&app).await;
                 retry.drain().for_each(|chat| app.reconciler.nudge(&chat));
             }
         }
@@ -137,14 +162,14 @@ async fn pass_and_report(app: App, chat: String) -> bool {
 
 /// Stops every turn, and puts every chat to sleep.
 pub async fn wind_down(app: &App) {
-    app.reconciler.winding_down.store(true, Ordering::Relaxed);
+    app.reconciler.winding_down.cancel();
     app.workers.all().iter().filter_map(|worker| worker.chat()).for_each(|chat| app.reconciler.nudge(chat));
     let all_asleep = async {
         while app.workers.all().iter().any(|worker| worker.chat().is_some()) {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         // A pass records the sleep just after it dismisses the worker.
-        while app.store.chats().await.is_ok_and(|chats| chats.iter().any(|chat| chat.status.has_worker())) {
+        while app.store.chats_in_any_role().await.is_ok_and(|chats| chats.iter().any(|chat| chat.status.has_worker())) {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };

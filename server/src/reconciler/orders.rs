@@ -3,14 +3,17 @@
 use toyon_proto::api::User;
 use toyon_proto::event::{Event, Mode};
 use toyon_proto::link::{self, Desired};
-use toyon_proto::settings::Settings;
+use toyon_proto::settings::{Cache, Settings, Source};
 
 use crate::agents::{self, Agent};
 use crate::app::App;
+use crate::budget::Claimant;
 use crate::error::{Error, Result};
-use crate::store::{Chat, Project};
+use crate::events::Archive;
+use crate::projects::inputs;
+use crate::store::{Chat, Project, Role};
 use crate::workers::Worker;
-use crate::{auth, chats, projects};
+use crate::{auth, chats, copies, projects};
 
 pub fn branch_name(chat: &str) -> String {
     format!("toyon/{chat}")
@@ -34,18 +37,26 @@ pub async fn send(app: &App, chat: &Chat, worker: &Worker, stop_turn: bool) -> R
     let previous = worker.read_orders(Desired::clone).unwrap_or_default();
     let project = app.store.project_of(chat).await?;
     let mut notices = Vec::new();
-    let services = match projects::settings::of_chat(app, &project, chat, &mut notices).await {
-        Ok(settings) => Some(services(chat, &settings)),
+    let settings = match projects::settings::of_chat(app, &project, chat, &mut notices).await {
+        Ok(settings) => Some(settings),
         Err(Error::Invalid(problem)) => {
             notices.push(problem);
-            match previous.services {
-                Some(services) => Some(services),
-                None => projects::trunk::known(app, &project).await.ok().map(|trunk| services(chat, &trunk.settings)),
-            }
+            projects::trunk::known(app, &project)
+                .await
+                .ok()
+                .filter(|_| previous.services.is_none())
+                .map(|trunk| trunk.settings)
         }
         Err(other) => return Err(other),
     };
-    let agent = agents::find(app, &chat.agent).inspect_err(|error| notices.push(error.to_string())).ok();
+    let mut services = match settings {
+        Some(settings) => services(app, chat, &settings).await?,
+        None => previous.services.unwrap_or_default(),
+    };
+    services.dozing = worker.unused_for() >= app.config.sleep_after || chat.status.archive != Archive::No;
+    let agent = agents::find(app, &chat.agent)
+        .inspect_err(|error| notices.extend((chat.role == Role::Chat).then(|| error.to_string())))
+        .ok();
     for notice in notices.into_iter().filter(|notice| worker.is_news(notice)) {
         app.log.append(&chat.id, Event::notice(notice)).await?;
     }
@@ -61,23 +72,64 @@ pub async fn send(app: &App, chat: &Chat, worker: &Worker, stop_turn: bool) -> R
         turn: turn(app, chat, agent.as_ref(), stop_turn).await?,
         agent: agent.filter(|agent| agent.is_installed(app)).map(|agent| agent.orders()).or(previous.agent),
         sync: sync.map(|sync| link::Sync { id: sync.seq, onto: sync.onto, landed: sync.landed.unwrap_or_default() }),
-        services,
+        services: Some(services),
+        warm_agent: chat.role == Role::Spare,
     });
+    worker.charge_to(claimant(chat));
     Ok(())
 }
 
-fn services(chat: &Chat, settings: &Settings) -> link::Services {
-    let server = |(name, run): (&String, &toyon_proto::settings::Run)| link::Server {
-        name: name.clone(),
-        command: run.cmd.clone(),
-        must_listen: settings.preview_server() == Some(name),
-    };
-    link::Services {
-        setup: settings.prepare.iter().chain(&settings.setup).cloned().collect(),
-        setup_timeout_ms: settings.timeouts.setup.as_millis() as u64,
-        servers: settings.servers().map(server).collect(),
-        env: projects::settings::environment(settings, &chat.id),
+pub fn claimant(chat: &Chat) -> Claimant {
+    match chat.role {
+        Role::Chat => Claimant::Person(chat.owner_id.clone()),
+        Role::Spare => Claimant::Nobody,
+        Role::Shared => Claimant::Urgent,
     }
+}
+
+pub fn cache_orders(settings: &Settings) -> Option<link::Cache> {
+    let Cache { paths, key, tools } = settings.cache.clone();
+    (!paths.is_empty()).then_some(link::Cache { paths, key, tools })
+}
+
+async fn services(app: &App, chat: &Chat, settings: &Settings) -> Result<link::Services> {
+    let (repo, checkpoint) = (chats::repo::open(app, &chat.id), chats::latest_checkpoint(chat));
+    let is_shared_tier = chat.role == Role::Shared;
+    let wanted: Vec<_> = match is_shared_tier {
+        true => settings.all_servers().filter(|(.., run)| run.from == Source::Trunk).collect(),
+        false => settings.servers().collect(),
+    };
+    let mut servers = Vec::new();
+    for (port, name, run) in wanted {
+        let shown = !is_shared_tier && settings.preview_server() == Some(name);
+        let mut server = link::Server {
+            name: name.clone(),
+            command: run.cmd.clone(),
+            port: port.into(),
+            shown,
+            ..Default::default()
+        };
+        if run.from == Source::Trunk {
+            // Such a command is not expected to watch its files, so it restarts when they change.
+            let revision = |commit| inputs::revision(app, &repo, commit, &run.paths);
+            let (now, on_trunk) = (revision(&checkpoint.commit).await?, revision(&checkpoint.base).await?);
+            server.shared = !is_shared_tier && (run.paths.is_empty() || now == on_trunk);
+            server.revision = if server.shared { String::new() } else { now };
+        }
+        servers.push(server);
+    }
+    let (prepare, setup) = settings.stages();
+    Ok(link::Services {
+        prepare,
+        prepare_key: inputs::prepare_key(app, &repo, &checkpoint.commit, settings).await?,
+        snapshot_key: copies::layers(&app.home.copy(&chat.id)).unwrap_or_default().prepared,
+        setup: setup.into(),
+        setup_timeout_ms: settings.timeouts.setup.as_millis() as u64,
+        servers,
+        dozing: false,
+        env: projects::settings::environment(settings, if is_shared_tier { "" } else { &chat.id }),
+        cache: cache_orders(settings),
+    })
 }
 
 async fn turn(app: &App, chat: &Chat, agent: Option<&Agent>, stop: bool) -> Result<Option<link::Turn>> {

@@ -1,4 +1,4 @@
-//! Removes containers and jobs' folders that belong to no worker.
+//! Removes the containers, folders and snapshots that no worker has a use for.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::app::App;
-use crate::workers::remove_copy;
+use crate::copies;
 
 pub async fn run(app: App, every: Duration) {
     loop {
@@ -18,19 +18,22 @@ pub async fn run(app: App, every: Duration) {
 }
 
 async fn sweep(app: &App) -> Result<()> {
+    let listing = app.locks.lock("sweep", "").await;
     // A worker is registered before it has a folder or a container, so those are listed first.
     let folders: Vec<_> = std::fs::read_dir(app.home.jobs())?.flatten().collect();
     let wanted = || app.workers.all().iter().map(|worker| worker.id.clone()).collect::<HashSet<_>>();
     let wanted_then = wanted();
     remove_containers(app, |id| !wanted().contains(id)).await?;
+    drop(listing);
     for folder in folders.iter().filter(|folder| !wanted_then.contains(&*folder.file_name().to_string_lossy())) {
-        remove_copy(&folder.path()).await?;
+        copies::remove(&folder.path()).await?;
     }
+    copies::collect(app)?;
 
     // With no worker anywhere, nothing runs from an earlier version's toolbox.
     if let Some(current) = app.toolbox.get().filter(|_| wanted().is_empty()) {
         for old in std::fs::read_dir(app.home.toolboxes())?.flatten().filter(|entry| entry.path() != current.folder()) {
-            remove_copy(&old.path()).await?;
+            copies::remove(&old.path()).await?;
         }
     }
     Ok(())

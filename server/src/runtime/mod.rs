@@ -27,6 +27,9 @@ pub trait Runtime: Send + Sync {
     /// Whether `Spec::image` counts.
     fn has_images(&self) -> bool;
 
+    /// Gets the image if need be. The answer changes when the image does.
+    async fn image_id(&self, image: Option<&str>, progress: &Progress) -> Result<String>;
+
     async fn start(&self, spec: &Spec, progress: &Progress) -> Result<()>;
 
     /// The ids of this server's containers, whether they run or have ended.
@@ -56,11 +59,30 @@ pub struct Mount {
     pub source: PathBuf,
     pub target: PathBuf,
     pub writable: bool,
+    /// Makes `source` the upper layer of an overlay.
+    pub overlay: Option<Overlay>,
+}
+
+#[derive(Clone)]
+pub struct Overlay {
+    /// It must not change while it is mounted.
+    pub lower: PathBuf,
+    /// An empty folder beside the upper layer, for the kernel.
+    pub work: PathBuf,
+}
+
+impl Overlay {
+    /// `redirect_dir` lets a folder of the lower layer be renamed. Without `index`, an upper layer can be mounted
+    /// again while its last mount is still being taken down.
+    fn options(&self, upper: &Path) -> String {
+        let [lower, upper, work] = [&self.lower, upper, &self.work].map(Path::display);
+        format!("lowerdir={lower},upperdir={upper},workdir={work},redirect_dir=on,index=off,metacopy=off")
+    }
 }
 
 impl Mount {
     pub fn read_only(source: impl Into<PathBuf>, target: impl Into<PathBuf>) -> Self {
-        Self { source: source.into(), target: target.into(), writable: false }
+        Self { source: source.into(), target: target.into(), writable: false, overlay: None }
     }
 
     pub fn writable(source: impl Into<PathBuf>, target: impl Into<PathBuf>) -> Self {
@@ -69,7 +91,7 @@ impl Mount {
 }
 
 /// The latest word on a slow step.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Progress(watch::Sender<String>);
 
 impl Progress {

@@ -20,6 +20,8 @@ pub struct Toolbox {
     folder: PathBuf,
     /// Whether a sandbox made of the host's `/usr` would have a different Node from the host's, or none.
     node_is_outside_usr: bool,
+    /// Native modules are built for one version.
+    pub node_version: String,
 }
 
 impl Toolbox {
@@ -27,7 +29,9 @@ impl Toolbox {
     pub async fn assemble(parent: &Path, toyon: &Path) -> Result<Self> {
         let git_core = PathBuf::from(Repo::at("/").git(["--exec-path"]).text().await?);
         // Asked of Node itself, because what is on PATH may be a version manager's shim.
-        let node = output("node", ["-p", "process.execPath"]).await.ok().map(|path| PathBuf::from(path.trim()));
+        let answer = output("node", ["-p", "process.version + ' ' + process.execPath"]).await.unwrap_or_default();
+        let (node_version, node) =
+            answer.trim().split_once(' ').map(|(version, path)| (version.to_owned(), PathBuf::from(path))).unzip();
 
         let versions = [Some(toyon), Some(git_core.as_path()), node.as_deref()].map(|path| {
             path.and_then(|path| path.metadata().ok()).map(|file| (file.ino(), file.len(), file.mtime_nsec()))
@@ -43,6 +47,12 @@ impl Toolbox {
             {
                 bundle(&tools, &git_core.join(name), name).await?;
             }
+            // These are last on PATH, for an image that has none of its own.
+            for manager in ["pnpm", "yarn", "bun"] {
+                let script =
+                    format!("#!/bin/sh\nexec npx --yes --prefer-offline --package={manager} -- {manager} \"$@\"\n");
+                write_script(&tools.join("bin").join(manager), &script)?;
+            }
             fs::create_dir(draft.path().join("node"))?;
             if let Some(node) = &node {
                 copy_node(node, &draft.path().join("node")).await.context("copying Node for the workers")?;
@@ -50,7 +60,11 @@ impl Toolbox {
             output("chmod", [OsStr::new("-R"), "a+rX".as_ref(), draft.path().as_ref()]).await?;
             fs::rename(draft.keep(), &folder)?;
         }
-        Ok(Self { folder, node_is_outside_usr: node.is_some_and(|node| !node.starts_with("/usr")) })
+        Ok(Self {
+            folder,
+            node_version: node_version.unwrap_or_default(),
+            node_is_outside_usr: node.is_some_and(|node| !node.starts_with("/usr")),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -81,9 +95,15 @@ async fn bundle(tools: &Path, program: &Path, name: &str) -> Result<()> {
         }
     }
     let git_setup = if name == "git" { format!("GIT_EXEC_PATH={TOOLS}/bin ") } else { String::new() };
-    let script = tools.join("bin").join(name);
-    fs::write(&script, format!("#!/bin/sh\n{git_setup}exec {loader} {TOOLS}/libexec/{name} \"$@\"\n"))?;
-    Ok(fs::set_permissions(script, Permissions::from_mode(0o755))?)
+    write_script(
+        &tools.join("bin").join(name),
+        &format!("#!/bin/sh\n{git_setup}exec {loader} {TOOLS}/libexec/{name} \"$@\"\n"),
+    )
+}
+
+fn write_script(file: &Path, text: &str) -> Result<()> {
+    fs::write(file, text)?;
+    Ok(fs::set_permissions(file, Permissions::from_mode(0o755))?)
 }
 
 /// Only Node's own files: its prefix may be as wide as `~/.local`.

@@ -1,12 +1,22 @@
-use sqlx::types::Json;
 use sqlx::{FromRow, query, query_as, query_scalar};
 
 use super::{Result, Store, now};
 use crate::events::Status;
 
+#[derive(Clone, Copy, PartialEq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum Role {
+    Chat,
+    Spare,
+    Shared,
+}
+
 #[derive(Clone, FromRow)]
 pub struct Chat {
     pub id: String,
+    pub role: Role,
+    pub recipe: Option<String>,
+    pub profile: Option<String>,
     pub project_id: String,
     pub owner_id: String,
     pub owner_name: String,
@@ -19,8 +29,12 @@ pub struct Chat {
     pub updated_at: i64,
 }
 
+#[derive(Clone, Copy)]
 pub struct NewChat<'a> {
     pub id: &'a str,
+    pub role: Role,
+    pub recipe: Option<&'a str>,
+    pub profile: Option<&'a str>,
     pub project_id: &'a str,
     pub owner_id: &'a str,
     pub request: Option<&'a str>,
@@ -37,11 +51,12 @@ macro_rules! select_chats {
 
 pub(super) async fn insert_chat(database: impl sqlx::SqliteExecutor<'_>, chat: &NewChat<'_>) -> Result<()> {
     let insert = query(
-        "INSERT INTO chats (id, project_id, owner_id, request, title, agent, base, status, created_at, updated_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9)",
+        "INSERT INTO chats (id, role, recipe, profile, project_id, owner_id, request, title, agent, base, created_at, updated_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11)",
     );
-    let insert = insert.bind(chat.id).bind(chat.project_id).bind(chat.owner_id).bind(chat.request).bind(chat.title);
-    insert.bind(chat.agent).bind(chat.base).bind(Json(Status::default())).bind(now()).execute(database).await.map(drop)
+    let insert = insert.bind(chat.id).bind(chat.role).bind(chat.recipe).bind(chat.profile).bind(chat.project_id);
+    let insert = insert.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base);
+    insert.bind(now()).execute(database).await.map(drop)
 }
 
 impl Store {
@@ -58,9 +73,46 @@ impl Store {
         self.chat(id).await?.ok_or(sqlx::Error::RowNotFound)
     }
 
-    /// The most recently active first.
+    /// People's chats, the most recently active first.
     pub async fn chats(&self) -> Result<Vec<Chat>> {
-        select_chats!("ORDER BY c.updated_at DESC").fetch_all(&self.readers).await
+        select_chats!("WHERE c.role = 'chat' ORDER BY c.updated_at DESC").fetch_all(&self.readers).await
+    }
+
+    pub async fn chats_in_any_role(&self) -> Result<Vec<Chat>> {
+        select_chats!("").fetch_all(&self.readers).await
+    }
+
+    /// The oldest first.
+    pub async fn chats_in_role(&self, project: &str, role: Role) -> Result<Vec<Chat>> {
+        let select = select_chats!("WHERE c.project_id = ? AND c.role = ? ORDER BY c.created_at");
+        select.bind(project).bind(role).fetch_all(&self.readers).await
+    }
+
+    /// The agent of the project's newest chat.
+    pub async fn latest_agent(&self, project: &str) -> Result<Option<String>> {
+        let select = query_scalar(
+            "SELECT agent FROM chats WHERE project_id = ? AND role = 'chat' ORDER BY created_at DESC LIMIT 1",
+        );
+        select.bind(project).fetch_optional(&self.readers).await
+    }
+
+    /// Turns the spare `chat.id` into that chat.
+    pub async fn claim_spare(&self, chat: &NewChat<'_>) -> Result<()> {
+        let update = query(
+            "UPDATE chats SET role = 'chat', recipe = NULL, owner_id = ?, request = ?, title = ?, agent = ?, created_at = ?
+             WHERE id = ?",
+        );
+        let update = update.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(now());
+        update.bind(chat.id).execute(&self.writer).await.map(drop)
+    }
+
+    /// Never a person's chat.
+    pub async fn remove_standby(&self, id: &str) -> Result<()> {
+        let delete = query(
+            "DELETE FROM events WHERE chat_id IN (SELECT id FROM chats WHERE id = ?1 AND role != 'chat');
+             DELETE FROM chats WHERE id = ?1 AND role != 'chat'",
+        );
+        delete.bind(id).execute(&self.writer).await.map(drop)
     }
 
     pub async fn chat_for_request(&self, owner: &str, request: &str) -> Result<Option<String>> {

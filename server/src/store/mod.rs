@@ -2,6 +2,7 @@
 
 mod chats;
 mod events;
+mod leases;
 mod projects;
 mod users;
 mod workers;
@@ -12,8 +13,9 @@ use std::time::Duration;
 use anyhow::Context;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
 
-pub use chats::{Chat, NewChat};
+pub use chats::{Chat, NewChat, Role};
 pub use events::{Stored, Writing};
+pub use leases::LeaseRow;
 pub use projects::Project;
 pub use users::Identity;
 pub use workers::WorkerRow;

@@ -11,18 +11,21 @@ pub struct Project {
     pub local: bool,
     pub credential: Option<String>,
     pub trunk: String,
+    /// What an admin confirmed, for commits that have no settings file.
+    pub settings: Option<String>,
 }
 
 impl Store {
     pub async fn add_project(&self, project: &Project, by: &str) -> Result<()> {
-        let Project { id, name, location, local, credential, trunk } = project;
-        let insert = query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, ?, ?)").bind(id).bind(name).bind(location);
+        let Project { id, name, location, local, credential, trunk, .. } = project;
+        let insert =
+            query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)").bind(id).bind(name).bind(location);
         insert.bind(local).bind(credential).bind(trunk).bind(by).bind(now()).execute(&self.writer).await.map(drop)
     }
 
-    pub async fn set_credential(&self, project: &Project) -> Result<()> {
-        let update = query("UPDATE projects SET credential = ? WHERE id = ?").bind(&project.credential);
-        update.bind(&project.id).execute(&self.writer).await.map(drop)
+    pub async fn update_project(&self, project: &Project) -> Result<()> {
+        let update = query("UPDATE projects SET credential = ?, settings = ? WHERE id = ?").bind(&project.credential);
+        update.bind(&project.settings).bind(&project.id).execute(&self.writer).await.map(drop)
     }
 
     pub async fn projects(&self) -> Result<Vec<Project>> {

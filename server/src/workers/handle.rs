@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use toyon_proto::link::{Answer, Desired, Empty, Request, request};
 use toyon_proto::text::clip;
 
+use crate::budget::{Claimant, Place};
 use crate::runtime::Runtime;
 
 const ATTACH_DEADLINE: Duration = Duration::from_mins(1);
@@ -41,10 +42,13 @@ pub struct Worker {
     last_used: Mutex<Instant>,
     pub(super) commands_running: AtomicUsize,
     noticed: Mutex<HashSet<String>>,
+    pub(super) place: Mutex<Option<Place>>,
+    /// Whether it should sleep to make room for another.
+    yielding: AtomicBool,
 }
 
 impl Worker {
-    pub(super) fn new(id: String, token_hash: String, duty: Duty) -> Self {
+    pub(super) fn new(id: String, token_hash: String, duty: Duty, place: Place) -> Self {
         Self {
             id,
             duty,
@@ -58,6 +62,8 @@ impl Worker {
             last_used: Mutex::new(Instant::now()),
             commands_running: Default::default(),
             noticed: Default::default(),
+            place: Mutex::new(Some(place)),
+            yielding: Default::default(),
         }
     }
 
@@ -79,10 +85,11 @@ impl Worker {
         self.desired.borrow().as_ref().map(read)
     }
 
-    /// Waits until it has orders, which just after a restart it does not.
-    pub async fn ordered(&self) {
+    /// Waits until it has orders that meet `condition`, or is dismissed.
+    pub async fn ordered(&self, condition: impl Fn(&Desired) -> bool) {
         let mut desired = self.desired.subscribe();
-        self.dismissed.run_until_cancelled(async { desired.wait_for(Option::is_some).await.is_ok() }).await;
+        let met = async { desired.wait_for(|orders| orders.as_ref().is_some_and(&condition)).await.is_ok() };
+        self.dismissed.run_until_cancelled(met).await;
     }
 
     pub fn is_attached(&self) -> bool {
@@ -146,6 +153,18 @@ impl Worker {
             self.touch();
         }
         self.last_used.lock().expect("never poisoned").elapsed()
+    }
+
+    pub fn charge_to(&self, claimant: Claimant) {
+        self.place.lock().expect("never poisoned").as_ref().inspect(|place| place.give_to(claimant));
+    }
+
+    pub fn is_yielding(&self) -> bool {
+        self.yielding.load(Ordering::Relaxed)
+    }
+
+    pub fn set_yielding(&self, yielding: bool) {
+        self.yielding.store(yielding, Ordering::Relaxed);
     }
 
     /// True the first time, so that a condition that lasts is reported once.

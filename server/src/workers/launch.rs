@@ -1,4 +1,4 @@
-//! A worker's container and folder, from making to removal.
+//! A worker's container, from making to removal.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,8 +8,10 @@ use toyon_proto::layout;
 
 use super::{Duty, Worker};
 use crate::app::App;
+use crate::budget::Place;
+use crate::copies::{self, Snapshot};
 use crate::ids::{digest, new_secret};
-use crate::runtime::{Account, Mount, Progress, Spec};
+use crate::runtime::{Mount, Progress, Spec};
 use crate::store::WorkerRow;
 
 pub struct Launch<'a> {
@@ -19,12 +21,15 @@ pub struct Launch<'a> {
     pub copy: &'a Path,
     pub project: Option<&'a str>,
     pub image: Option<String>,
+    /// What the copy starts from, if it is new.
+    pub snapshot: Option<&'a Snapshot>,
+    pub place: Place,
 }
 
 /// Returns once the worker has dialled in. If it fails, no container is left.
 pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Result<Arc<Worker>> {
     let token = new_secret();
-    let worker = Worker::new(launch.id.clone(), digest(&token), launch.duty);
+    let worker = Worker::new(launch.id.clone(), digest(&token), launch.duty, launch.place);
     if let Duty::Chat { id, generation } = &worker.duty {
         let (token_hash, runtime) = (worker.token_hash.clone(), app.runtime.name().into());
         let row =
@@ -34,7 +39,8 @@ pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Resul
     // Registered first, or the reconciler would take its container and folder for leftovers.
     let worker = app.workers.add(worker);
     let start = async {
-        let mut spec = spec(app, launch.copy, launch.project).await?;
+        let mut spec = spec(app).await?;
+        spec.mounts.extend(copies::lay_out(app, launch.copy, launch.project, launch.snapshot).await?);
         (spec.id, spec.image) = (launch.id, launch.image);
         spec.env.insert(layout::TOKEN_VARIABLE.into(), token);
         app.runtime.start(&spec, progress).await?;
@@ -47,7 +53,7 @@ pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Resul
     Ok(worker)
 }
 
-async fn spec(app: &App, copy: &Path, project: Option<&str>) -> Result<Spec> {
+async fn spec(app: &App) -> Result<Spec> {
     let (toolbox, network) = tokio::try_join!(app.toolbox(), app.network())?;
     let mut spec = Spec {
         command: vec![format!("{}/bin/toyon", layout::TOOLS), "worker".into()],
@@ -62,11 +68,6 @@ async fn spec(app: &App, copy: &Path, project: Option<&str>) -> Result<Spec> {
     let basics = [("HOME", layout::HOME), ("USER", "toyon"), ("LANG", "C.UTF-8")];
     spec.env.extend(basics.map(|(name, value)| (name.into(), value.into())));
     toolbox.add_to(&mut spec);
-    spec.mounts.extend(project.map(|id| Mount::read_only(app.home.mirror(id).join("objects"), layout::OBJECTS)));
-    for (folder, target) in [("tree", layout::TREE), ("home", layout::HOME), ("state", layout::STATE)] {
-        Account::for_workers(&app.config.worker).create_folder(&copy.join(folder))?;
-        spec.mounts.push(Mount::writable(copy.join(folder), target));
-    }
     Ok(spec)
 }
 
@@ -76,15 +77,5 @@ pub async fn dismiss(app: &App, worker: &Worker) -> Result<()> {
     app.runtime.remove(&worker.id).await?;
     app.store.remove_worker(&worker.id).await?;
     app.workers.remove(worker);
-    Ok(())
-}
-
-/// Only for a folder that no container has any more. Neither step follows symbolic links.
-pub async fn remove_copy(copy: &Path) -> Result<()> {
-    if copy.exists() && tokio::fs::remove_dir_all(copy).await.is_err() {
-        // Some tools, such as Go, make their folders read-only.
-        tokio::process::Command::new("chmod").args(["-R", "u+rwX"]).arg(copy).output().await?;
-        tokio::fs::remove_dir_all(copy).await.with_context(|| format!("removing {}", copy.display()))?;
-    }
     Ok(())
 }

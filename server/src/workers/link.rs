@@ -17,7 +17,8 @@ use tracing::Instrument;
 use super::{Duty, Worker, control};
 use crate::app::App;
 use crate::chats::repo;
-use crate::gateway;
+use crate::store::Role;
+use crate::{gateway, standby};
 
 const OPEN_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -68,12 +69,23 @@ async fn dispatch(app: App, worker: Arc<Worker>, purpose: Purpose, mut stream: U
         (Purpose::Fetch(fetch), Duty::Chat { id: chat, .. } | Duty::Job { reads: Some(chat) }) => {
             repo::send_pack(&app, chat, &fetch, stream).await
         }
-        (Purpose::Models(_), Duty::Chat { .. }) => gateway::serve_models(app, worker, stream).await,
+        (Purpose::Models(_), Duty::Chat { id: chat, .. }) => {
+            let is_claimed = app.store.known_chat(chat).await?.role == Role::Chat;
+            gateway::serve_models(app, is_claimed.then_some(worker), stream).await
+        }
+        (Purpose::Shared(port), Duty::Chat { id: chat, .. }) => {
+            let server = standby::connect_shared(&app, chat, port).await;
+            let error = server.as_ref().err().map(ToString::to_string).unwrap_or_default();
+            link::write_frame(&mut stream, &Outcome { error }).await?;
+            Ok(tokio::io::copy_bidirectional(&mut stream, &mut server?).await.map(drop)?)
+        }
         (Purpose::Upload(upload), Duty::Chat { id: chat, .. }) => {
             let stored = repo::receive_checkpoint(&app, chat, &worker.id, upload, &mut stream).await;
             let error = stored.err().map(|error| format!("The server refused it: {error}")).unwrap_or_default();
             Ok(link::write_frame(stream, &Outcome { error }).await?)
         }
-        (Purpose::Fetch(_) | Purpose::Models(_) | Purpose::Upload(_), Duty::Job { .. }) => bail!("not for a job"),
+        (Purpose::Fetch(_) | Purpose::Models(_) | Purpose::Shared(_) | Purpose::Upload(_), Duty::Job { .. }) => {
+            bail!("not for a job")
+        }
     }
 }

@@ -10,10 +10,10 @@ mod link;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-pub use exec::Running;
+pub use exec::{Running, run};
 pub use handle::{Duty, Worker};
 pub use job::{Job, Subject};
-pub use launch::{Launch, dismiss, launch, remove_copy};
+pub use launch::{Launch, dismiss, launch};
 pub use link::{listen, serve};
 
 use crate::app::App;
@@ -55,6 +55,7 @@ impl Workers {
             worker.chat().map(|chat| index.by_chat.remove(chat));
         }
         worker.dismissed.cancel();
+        worker.place.lock().expect("never poisoned").take();
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {
@@ -70,6 +71,7 @@ pub async fn adopt(app: &App) -> sqlx::Result<()> {
                 row.id,
                 row.token_hash,
                 Duty::Chat { id: row.chat_id, generation: row.generation },
+                app.budget.seize(),
             ));
         } else {
             // Out of this runtime's reach. It ends itself when its token is refused.

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 pub use chat::Chat;
 pub use components::{Runtime, skip};
-pub use process::{Helper, Ran};
+#[allow(unused_imports, reason = "the benchmarks use this harness too")]
+pub use process::{Helper, Ran, clean_command};
 pub use repo::Repo;
 pub use server::{KEY, Server, Setup, http};
 

@@ -47,7 +47,8 @@ impl Setup {
         if let Runtime::Docker(engine) = runtime {
             env.insert("DOCKER_HOST".into(), engine);
         }
-        let config = "worker.base_image = 'toyon-test/node'\noutbound.public = false\n".into();
+        let config =
+            "worker.base_image = 'toyon-test/node'\noutbound.public = false\npreviews.ports = 9\nspares = 0\n".into();
         let binary = std::env::var("TOYON_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_toyon").into()).into();
         let setup = Self { dir, port, env, config, user: None, binary, model: None, _port_lock };
         let source = fs::read_to_string(in_tests("support/agent.mjs")).unwrap();
@@ -70,8 +71,10 @@ impl Setup {
         self
     }
 
+    /// Replaces any line with the same key.
     pub fn with_config(mut self, line: &str) -> Self {
-        self.config += &format!("{line}\n");
+        let others = self.config.lines().filter(|other| other.split(' ').next() != line.split(' ').next());
+        self.config = others.chain([line]).map(|line| format!("{line}\n")).collect();
         self
     }
 
@@ -83,9 +86,15 @@ impl Setup {
             clean_command("cp").arg(&self.binary).arg(self.dir.path()).status().unwrap();
             self.binary = self.dir.path().join("toyon");
             fs::set_permissions(&self.dir, fs::Permissions::from_mode(0o755)).unwrap();
-            clean_command("chown").args(["-R", "60998:60998"]).arg(self.dir.path()).status().unwrap();
+            self.give_away(self.dir.path());
         }
         self
+    }
+
+    fn give_away(&self, folder: &std::path::Path) {
+        if let Some(user) = self.user {
+            clean_command("chown").args(["-R", &format!("{user}:{user}")]).arg(folder).status().unwrap();
+        }
     }
 
     pub fn home(&self) -> PathBuf {
@@ -123,13 +132,13 @@ impl Setup {
     }
 }
 
-/// Below the kernel's own range, and locked, so that it is still free when a killed server starts again.
+/// It and the nine after it. Below the kernel's own range, and locked, so that it is still free when a killed server starts again.
 fn reserve_port() -> (u16, File) {
     let reserve = |port| {
         let lock = File::create(format!("{}/port-{port}", env!("CARGO_TARGET_TMPDIR"))).ok()?;
         (lock.try_lock().is_ok() && TcpListener::bind(("127.0.0.1", port)).is_ok()).then_some((port, lock))
     };
-    (14000..15000).find_map(reserve).unwrap()
+    (14000..15000).step_by(10).find_map(reserve).unwrap()
 }
 
 pub struct Server {
@@ -198,6 +207,7 @@ impl Server {
     /// Makes the repository `app` and adds it.
     pub fn project(&self, files: &[(&str, &str)]) -> Repo {
         let repo = Repo::create(self.dir.path().join("app"), files);
+        self.give_away(repo.path().as_ref());
         self.toyon(&["project", "add", repo.path()]).ok();
         repo
     }
@@ -217,6 +227,23 @@ impl Server {
     #[track_caller]
     pub fn chat_from(&self, ran: Ran) -> Chat<'_> {
         Chat { server: self, id: ran.json()["chat"].as_str().unwrap().into() }
+    }
+
+    /// The ids of the copies on disk that are no person's chat: spares and the shared tier.
+    pub fn standbys(&self) -> Vec<String> {
+        let chats = self.toyon(&["chats"]).ok();
+        let copies = fs::read_dir(self.home().join("copies"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        copies.filter(|id| !chats.contains(id)).collect()
+    }
+
+    /// Waits for a spare that has `file` with `text`, in its tree or its HOME, and returns its id.
+    pub fn spare_with(&self, file: &str, text: &str) -> String {
+        let has = |id: &String| {
+            fs::read_to_string(self.home().join("copies").join(id).join(file)).is_ok_and(|found| found.contains(text))
+        };
+        eventually("a spare", || self.standbys().into_iter().find(has))
     }
 
     /// This server's worker programs, as the host sees them.

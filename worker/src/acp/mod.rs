@@ -20,7 +20,7 @@ use agent_client_protocol::{Agent, ErrorCode, is_incoming_transport_closed};
 use anyhow::{Context, Result, anyhow, bail};
 use toyon_proto::event::{Event, TurnOutcome};
 use toyon_proto::layout;
-use toyon_proto::link::Turn;
+use toyon_proto::link::{self, Turn};
 
 use self::launch::Running;
 pub use self::transcript::Transcript;
@@ -31,6 +31,7 @@ const START_DEADLINE: Duration = Duration::from_secs(90);
 /// An agent with its conversation open. Dropping it kills the agent and all that it started.
 pub struct Session {
     worker: Arc<Worker>,
+    wanted: link::Agent,
     agent: Running,
     id: SessionId,
 }
@@ -49,13 +50,14 @@ impl Session {
         let open = open(worker, &agent.connection, serde_json::from_str(&wanted.meta).ok());
         let opened = tokio::time::timeout(START_DEADLINE, open).await;
         match opened.with_context(|| format!("The agent did not answer in {START_DEADLINE:?}. Does it speak ACP?"))? {
-            Ok(id) => Ok(Self { worker: worker.clone(), agent, id }),
+            Ok(id) => Ok(Self { worker: worker.clone(), wanted, agent, id }),
             Err(error) => Err(explain(&agent, error).await),
         }
     }
 
-    pub fn is_alive(&self) -> bool {
-        !self.agent.connection.is_incoming_closed()
+    /// Whether it still runs, and is still the agent that is wanted.
+    pub fn is_usable(&self) -> bool {
+        !self.agent.connection.is_incoming_closed() && self.worker.desired.borrow().agent.as_ref() == Some(&self.wanted)
     }
 
     pub async fn prompt(&self, turn: &Turn) -> Result<TurnOutcome> {

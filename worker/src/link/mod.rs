@@ -45,7 +45,7 @@ impl Link {
 }
 
 /// Running out of descriptors must not end the worker.
-async fn accept(listener: &TcpListener) -> tokio::net::TcpStream {
+pub async fn accept(listener: &TcpListener) -> tokio::net::TcpStream {
     loop {
         match listener.accept().await {
             Ok((stream, _)) => {

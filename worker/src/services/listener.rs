@@ -11,51 +11,58 @@ use crate::process::Family;
 
 /// Where ports that the kernel picked begin. These are a tool's inner channels, not its page.
 const FIRST_EPHEMERAL_PORT: u16 = 32768;
-const NODE_DEBUGGER_PORT: u16 = 9229;
+const NODE_DEBUGGER_PORTS: std::ops::Range<u16> = 9229..9240;
 
 #[derive(Clone)]
 pub struct Listener {
-    port: u16,
-    family: Family,
+    assigned: u16,
+    /// Absent for a port that leads to the shared tier.
+    family: Option<Family>,
+}
+
+pub async fn connect(addresses: &[SocketAddr]) -> std::io::Result<TcpStream> {
+    let stream = TcpStream::connect(addresses).await?;
+    stream.set_nodelay(true)?;
+    Ok(stream)
 }
 
 impl Listener {
-    pub fn new(port: u16, family: Family) -> Self {
-        Self { port, family }
+    pub fn new(assigned: u32, family: Option<Family>) -> Self {
+        Self { assigned: assigned as u16, family }
     }
 
     pub async fn connect(&self, look_elsewhere: bool) -> Option<TcpStream> {
-        let assigned = [(Ipv4Addr::LOCALHOST, self.port).into(), (Ipv6Addr::LOCALHOST, self.port).into()];
-        let stream = match TcpStream::connect(assigned.as_slice()).await {
-            Ok(stream) => stream,
-            Err(_) if look_elsewhere => TcpStream::connect(self.actual_address()?).await.ok()?,
-            Err(_) => return None,
-        };
-        stream.set_nodelay(true).ok()?;
-        Some(stream)
+        match connect(&[(Ipv4Addr::LOCALHOST, self.assigned).into(), (Ipv6Addr::LOCALHOST, self.assigned).into()]).await
+        {
+            Err(_) if look_elsewhere => {
+                let rank = |address: &SocketAddr| {
+                    (address.port() != self.assigned, address.port() >= FIRST_EPHEMERAL_PORT, address.port())
+                };
+                connect(&[self.addresses().into_iter().min_by_key(rank)?]).await.ok()
+            }
+            connected => connected.ok(),
+        }
     }
 
-    fn actual_address(&self) -> Option<SocketAddr> {
-        let members = self.family.members();
-        let descriptors = members.iter().filter_map(|member| member.fd().ok()).flatten().flatten();
+    /// All that the server's processes listen on, but a debugger, which runs whatever it is sent.
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        let members = self.family.iter().flat_map(Family::members);
+        let descriptors = members.filter_map(|member| member.fd().ok()).flatten().flatten();
         let sockets: HashSet<_> = descriptors
             .filter_map(|fd| if let FDTarget::Socket(inode) = fd.target { Some(inode) } else { None })
             .collect();
-        let mut address = [procfs::net::tcp(), procfs::net::tcp6()]
+        let reachable = |address: SocketAddr| match address.ip() {
+            IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
+            IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, address.port()).into(),
+            _ => address,
+        };
+        [procfs::net::tcp(), procfs::net::tcp6()]
             .into_iter()
             .flatten()
             .flatten()
             .filter(|entry| entry.state == TcpState::Listen && sockets.contains(&entry.inode))
-            .map(|entry| entry.local_address)
-            .filter(|address| address.port() != NODE_DEBUGGER_PORT)
-            .min_by_key(|address| {
-                (address.port() != self.port, address.port() >= FIRST_EPHEMERAL_PORT, address.port())
-            })?;
-        match address.ip() {
-            IpAddr::V4(ip) if ip.is_unspecified() => address.set_ip(Ipv4Addr::LOCALHOST.into()),
-            IpAddr::V6(ip) if ip.is_unspecified() => address.set_ip(Ipv6Addr::LOCALHOST.into()),
-            _ => {}
-        }
-        Some(address)
+            .map(|entry| reachable(entry.local_address))
+            .filter(|address| !NODE_DEBUGGER_PORTS.contains(&address.port()))
+            .collect()
     }
 }

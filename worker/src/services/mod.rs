@@ -1,8 +1,10 @@
 //! The project's own commands: `setup` once, then the dev servers.
 
+mod cache;
 mod listener;
 mod server;
 mod setup;
+mod shared;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -12,19 +14,22 @@ use anyhow::{Result, bail};
 use tokio::net::TcpStream;
 use tokio::sync::{Notify, watch};
 use toyon_proto::event::{Event, ServerState};
-use toyon_proto::layout::FIRST_SERVER_PORT;
 use toyon_proto::link::{self, Desired};
 
+pub use self::cache::keep as keep_cache;
 use self::listener::Listener;
 use self::server::{Plan, Server};
 use crate::Worker;
+
+/// How long a connection waits for a server that is starting.
+const PATIENCE: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 pub struct Services {
     /// The orders that setup last finished for, well or badly.
     settled: watch::Sender<Option<link::Services>>,
-    /// Where each server is, or why it is not there. One that is starting has no entry.
-    servers: watch::Sender<HashMap<String, Result<Listener, String>>>,
+    /// By assigned port: where each server is, or why it is not there. One that is starting has no entry.
+    servers: watch::Sender<HashMap<u32, Result<Listener, String>>>,
     retry: Notify,
 }
 
@@ -39,88 +44,90 @@ impl Services {
         self.retry.notify_one();
     }
 
-    pub async fn connect(&self, name: &str) -> Result<TcpStream> {
+    /// `port` is one that a server was assigned, or any other that one listens on.
+    pub async fn connect(&self, desired: &watch::Sender<Desired>, port: u32) -> Result<TcpStream> {
+        let is_assigned =
+            desired.borrow().services.iter().flat_map(|wanted| &wanted.servers).any(|server| server.port == port);
+        if !is_assigned {
+            let listeners: Vec<_> = self.servers.borrow().values().flatten().cloned().collect();
+            let Some(address) =
+                listeners.iter().flat_map(Listener::addresses).find(|address| u32::from(address.port()) == port)
+            else {
+                bail!("No `run` command listens on port {port}.");
+            };
+            return Ok(listener::connect(&[address]).await?);
+        }
+        self.set_up(desired).await;
         let mut servers = self.servers.subscribe();
-        let connect = async {
-            loop {
-                let found = servers.wait_for(|servers| servers.contains_key(name)).await?[name].clone();
-                match found {
-                    Err(reason) => bail!(reason),
-                    Ok(listener) => match listener.connect(true).await {
-                        Some(stream) => return Ok(stream),
-                        // It may be restarting itself.
-                        None => tokio::time::sleep(Duration::from_millis(100)).await,
-                    },
-                }
+        // It may be restarting itself.
+        for _ in 0..100 {
+            let found = tokio::time::timeout(PATIENCE, servers.wait_for(|servers| servers.contains_key(&port)))
+                .await??[&port]
+                .clone();
+            match found.map_err(anyhow::Error::msg)?.connect(true).await {
+                Some(stream) => return Ok(stream),
+                None => tokio::time::sleep(Duration::from_millis(100)).await,
             }
-        };
-        tokio::time::timeout(Duration::from_secs(60), connect)
-            .await
-            .unwrap_or_else(|_| bail!("{name} is not listening"))
+        }
+        bail!("It has stopped listening.")
     }
 }
 
 pub async fn supervise(worker: &Arc<Worker>) -> Result<()> {
     let mut desired = worker.desired.subscribe();
     let mut running: HashMap<String, Server> = HashMap::new();
-    let mut ports = Vec::new();
     loop {
         let orders = desired.borrow_and_update().services.clone();
         let wanted = orders.clone().unwrap_or_default();
-        let mut changed = std::pin::pin!(async {
-            let _ = desired.wait_for(|desired| desired.services != orders).await;
-        });
-
         let mut set_up = true;
         if setup::is_needed(&wanted) {
             stop_unless(worker, &mut running, |_| false).await;
             worker.services.servers.send_modify(HashMap::clear);
             set_up = setup::run(worker, &wanted).await;
         }
-        worker.services.settled.send_replace(orders.clone());
 
-        let plans = plan(&wanted, &mut ports);
+        let plans = plan(&wanted);
         stop_unless(worker, &mut running, |server| server.is_alive() && plans.contains(&server.plan)).await;
         for plan in plans {
             if set_up {
                 running.entry(plan.server.name.clone()).or_insert_with(|| Server::start(worker.clone(), plan));
             } else {
-                report(worker, &plan.server.name, Status::Failed("Setup failed, so it was not started.".into(), None));
+                report(worker, &plan.server, Status::Failed("Setup failed, so it was not started.".into(), None));
             }
         }
+        worker.services.settled.send_replace(orders.clone());
 
         tokio::select! {
-            () = &mut changed => {}
+            _ = desired.wait_for(|desired| desired.services != orders) => {}
             () = worker.services.retry.notified() => {}
         }
     }
 }
 
-/// `ports` remembers names, so that a server keeps its port when others come and go.
-fn plan(wanted: &link::Services, ports: &mut Vec<String>) -> Vec<Plan> {
-    let mut port_of = |name: &String| {
-        let index = ports.iter().position(|known| known == name).unwrap_or_else(|| {
-            ports.push(name.clone());
-            ports.len() - 1
-        });
-        FIRST_SERVER_PORT + index as u16
+fn plan(wanted: &link::Services) -> Vec<Plan> {
+    let plan = |server: &link::Server| {
+        let mut env = BTreeMap::new();
+        for other in wanted.servers.iter().filter(|other| other.name != server.name) {
+            let variable = other.name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_") + "_URL";
+            let url = format!("http://localhost:{}", other.port);
+            env.extend([(format!("VITE_{variable}"), url.clone()), (variable, url)]);
+        }
+        env.extend(wanted.env.clone());
+        Plan { server: server.clone(), env }
     };
-    let mut env = BTreeMap::new();
-    for server in &wanted.servers {
-        let variable = server.name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        env.insert(format!("{variable}_URL"), format!("http://localhost:{}", port_of(&server.name)));
-    }
-    env.extend(wanted.env.clone());
-    let plan = |server: &link::Server| Plan { port: port_of(&server.name), server: server.clone(), env: env.clone() };
-    wanted.servers.iter().map(plan).collect()
+    wanted.servers.iter().filter(|_| !wanted.dozing).map(plan).collect()
 }
 
 async fn stop_unless(worker: &Worker, running: &mut HashMap<String, Server>, keep: impl Fn(&Server) -> bool) {
-    let unwanted: Vec<_> = running.extract_if(|_, server| !keep(server)).collect();
-    for (name, server) in unwanted {
+    let stop = async |(_, server): (String, Server)| {
+        let stopped = server.plan.server.clone();
+        // From now on, connections wait for its successor.
+        worker.services.servers.send_modify(|servers| drop(servers.remove(&stopped.port)));
         server.stop().await;
-        report(worker, &name, Status::Stopped);
-    }
+        report(worker, &stopped, Status::Stopped);
+    };
+    let unwanted: Vec<_> = running.extract_if(|_, server| !keep(server)).collect();
+    futures::future::join_all(unwanted.into_iter().map(stop)).await;
 }
 
 enum Status {
@@ -131,17 +138,19 @@ enum Status {
     Stopped,
 }
 
-fn report(worker: &Worker, name: &str, status: Status) {
-    let (state, found, log) = match status {
-        Status::Starting => (ServerState::Starting, None, None),
-        Status::Ready(listener) => (ServerState::Ready, Some(Ok(listener)), None),
-        Status::Failed(reason, log) => (ServerState::Failed, Some(Err(reason)), log),
-        Status::Stopped => (ServerState::Stopped, None, None),
+fn report(worker: &Worker, server: &link::Server, status: Status) {
+    let (state, found, reason, log) = match status {
+        Status::Starting => (ServerState::Starting, None, None, None),
+        Status::Ready(listener) => (ServerState::Ready, Some(Ok(listener)), None, None),
+        Status::Failed(reason, log) => {
+            let whole = format!("{reason}\n{}", log.as_deref().unwrap_or_default());
+            (ServerState::Failed, Some(Err(whole)), Some(reason), log)
+        }
+        Status::Stopped => (ServerState::Stopped, None, None, None),
     };
-    let reason = found.clone().and_then(Result::err);
-    worker.journal.record(Event::Server { name: name.into(), state, reason, log });
+    worker.journal.record(Event::Server { name: server.name.clone(), state, reason, log });
     worker.services.servers.send_modify(|servers| {
-        servers.remove(name);
-        servers.extend(found.map(|found| (name.to_owned(), found)));
+        servers.remove(&server.port);
+        servers.extend(found.map(|found| (server.port, found)));
     });
 }

@@ -16,12 +16,11 @@ use crate::process::{self, Process};
 
 /// Until then only `$PORT` counts: some servers open an inner port first.
 const LOOK_ELSEWHERE_AFTER: Duration = Duration::from_secs(2);
-const PATIENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, PartialEq)]
 pub struct Plan {
     pub server: link::Server,
-    pub port: u16,
     pub env: BTreeMap<String, String>,
 }
 
@@ -34,7 +33,11 @@ pub struct Server {
 impl Server {
     pub fn start(worker: Arc<Worker>, plan: Plan) -> Self {
         let (stop, stopped) = oneshot::channel();
-        Self { task: tokio::spawn(run(worker, plan.clone(), stopped)), plan, stop }
+        let task = match plan.server.shared {
+            true => tokio::spawn(super::shared::forward(worker, plan.server.clone(), stopped)),
+            false => tokio::spawn(run(worker, plan.clone(), stopped)),
+        };
+        Self { plan, stop, task }
     }
 
     pub fn is_alive(&self) -> bool {
@@ -48,10 +51,10 @@ impl Server {
 }
 
 async fn run(worker: Arc<Worker>, plan: Plan, mut stopped: oneshot::Receiver<()>) {
-    let report = |status| report(&worker, &plan.server.name, status);
+    let report = |status| report(&worker, &plan.server, status);
     report(Status::Starting);
     let mut command = process::shell(&plan.server.command);
-    command.envs(&plan.env).env("PORT", plan.port.to_string());
+    command.envs(&plan.env).env("PORT", plan.server.port.to_string());
     // Some dev servers exit as soon as their input closes.
     command.stdin(std::process::Stdio::piped());
     let mut process = match Process::spawn(command) {
@@ -59,12 +62,12 @@ async fn run(worker: Arc<Worker>, plan: Plan, mut stopped: oneshot::Receiver<()>
         Err(error) => return report(Status::Failed(format!("It could not start: {error}."), None)),
     };
     let _input = process.child.stdin.take();
-    let listener = Listener::new(plan.port, process.family());
+    let listener = Listener::new(plan.server.port, Some(process.family()));
     let started = Instant::now();
     let (mut tail, mut listening, mut overdue) = (Tail::default(), false, false);
     loop {
         // Quick at first, when somebody is waiting; slow for commands that never listen.
-        let pause = (started.elapsed() / 50).clamp(Duration::from_millis(5), Duration::from_secs(2));
+        let pause = (started.elapsed() / 100).clamp(Duration::from_millis(2), Duration::from_secs(2));
         tokio::select! {
             _ = &mut stopped => return process.family().terminate().await,
             code = process.finish(&mut tail) => {
@@ -75,7 +78,7 @@ async fn run(worker: Arc<Worker>, plan: Plan, mut stopped: oneshot::Receiver<()>
         listening = listener.connect(started.elapsed() > LOOK_ELSEWHERE_AFTER).await.is_some();
         if listening {
             report(Status::Ready(listener.clone()));
-        } else if plan.server.must_listen && !overdue && started.elapsed() > PATIENCE {
+        } else if plan.server.shown && !overdue && started.elapsed() > PATIENCE {
             overdue = true;
             let reason = format!("It has not listened on any port after {PATIENCE:?}. It should use $PORT.");
             report(Status::Failed(reason, Some(tail.text())));

@@ -36,6 +36,7 @@ impl AgentRepo {
 
     /// Puts the chat's branch at `head` and the trunk at `base`, leaving the files alone.
     pub async fn reset(&self, head: &str, base: &str) -> Result<()> {
+        self.write_author()?;
         if git_dir().exists() && self.point(head, base).await.is_ok() {
             return Ok(());
         }
@@ -44,7 +45,7 @@ impl AgentRepo {
             let aside = state(&format!("damaged-git-{}", std::time::UNIX_EPOCH.elapsed()?.as_millis()));
             tokio::process::Command::new("mv").arg(git_dir()).arg(aside).status().await?;
         }
-        files::init(&self.repo, &git_dir()).await?;
+        files::init(&git_dir())?;
         // Commits from an earlier life of this chat are in the worker's repository.
         let alternates = format!("{}\n{}\n", layout::OBJECTS, state("git/objects").display());
         std::fs::write(git_dir().join("objects/info/alternates"), alternates)?;
@@ -52,13 +53,26 @@ impl AgentRepo {
     }
 
     async fn point(&self, head: &str, base: &str) -> Result<()> {
-        let Self { branch, trunk, author: [name, email], .. } = self;
+        let Self { branch, trunk, .. } = self;
         let refs = format!("update refs/heads/{branch} {head}\nupdate refs/heads/{trunk} {base}\n");
-        self.git(["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")]).run().await?;
-        self.git(["update-ref", "--stdin"]).input(refs).run().await?;
-        self.git(["config", "user.name", name]).run().await?;
-        self.git(["config", "user.email", email]).run().await?;
-        self.git(["read-tree", "--reset", head]).run().await
+        tokio::try_join!(
+            self.git(["update-ref", "--stdin"]).input(refs).run(),
+            self.git(["read-tree", "--reset", head]).run()
+        )?;
+        Ok(std::fs::write(git_dir().join("HEAD"), format!("ref: refs/heads/{branch}\n"))?)
+    }
+
+    pub fn set_author(&mut self, author: [String; 2]) {
+        if self.author != author {
+            self.author = author;
+            let _ = self.write_author();
+        }
+    }
+
+    /// In a file of its own, which the repository's settings include.
+    fn write_author(&self) -> std::io::Result<()> {
+        let [name, email] = self.author.each_ref().map(|text| text.replace('\\', "\\\\").replace('"', "\\\""));
+        std::fs::write(state("author"), format!("[user]\nname = \"{name}\"\nemail = \"{email}\"\n"))
     }
 
     /// The agent's latest commit, now also in `own`. Nothing if it made none, or if its history is damaged.

@@ -12,12 +12,17 @@ use super::agent_repo::AgentRepo;
 const EMPTY_BLOB: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 /// Makes a repository that borrows the mirror's objects, or tidies one that a killed worker left.
-pub async fn init(repo: &Repo, git_dir: &Path) -> Result<()> {
+pub fn init(git_dir: &Path) -> Result<()> {
     if !git_dir.join("objects/info/alternates").exists() {
-        repo.git(["init", "--quiet", "--template="]).run().await?;
-        std::fs::create_dir_all(git_dir.join("info"))?;
+        for folder in ["info", "objects/info", "refs"] {
+            std::fs::create_dir_all(git_dir.join(folder))?;
+        }
+        let config =
+            format!("[core]\nrepositoryformatversion = 0\n[include]\npath = {}\n", super::state("author").display());
+        std::fs::write(git_dir.join("config"), config)?;
+        std::fs::write(git_dir.join("HEAD"), "ref: refs/heads/unborn\n")?;
         // A project with no .gitignore yet must not land its dependencies.
-        std::fs::write(git_dir.join("info/exclude"), "node_modules/\n")?;
+        std::fs::write(git_dir.join("info/exclude"), "node_modules/\n.venv/\n__pycache__/\n")?;
         std::fs::write(git_dir.join("objects/info/alternates"), format!("{}\n", layout::OBJECTS))?;
     }
     let _ = std::fs::remove_file(git_dir.join("index.lock"));

@@ -41,7 +41,7 @@ fn state(name: &str) -> PathBuf {
 }
 
 /// Toyon's own git, whatever the image has, and without the settings that an agent may put in HOME.
-fn toyon_git() -> Repo {
+pub fn toyon_git() -> Repo {
     Repo::at(layout::TREE)
         .with_program(format!("{}/bin/git", layout::TOOLS))
         .with_env("GIT_CONFIG_GLOBAL", "/dev/null")
@@ -53,7 +53,7 @@ impl Tree {
     pub async fn open(link: Link, wanted: link::Tree) -> Result<Self> {
         let start = wanted.start.clone().context("no starting point")?;
         let own = toyon_git().with_env("GIT_DIR", state("git")).with_env("GIT_WORK_TREE", layout::TREE);
-        files::init(&own, &state("git")).await?;
+        files::init(&state("git"))?;
         transfer::fetch(&link, &own, &[&start.commit, &start.extras], &start.base).await?;
 
         let found =
@@ -86,6 +86,12 @@ impl Tree {
         let agents_commit = if is_trunk { None } else { self.own.resolve(&format!("{}^2", start.commit)).await? };
         self.agents.reset(agents_commit.as_ref().unwrap_or(&start.base), &start.base).await?;
         self.save_position()
+    }
+
+    /// A spare learns its owner and its agent only when it is claimed.
+    pub fn follow(&mut self, wanted: link::Tree) {
+        self.agents.set_author([wanted.author_name, wanted.author_email]);
+        self.conversation = wanted.conversation;
     }
 
     /// Returns whether the files differ from the previous checkpoint's.

@@ -5,13 +5,13 @@ use toyon_proto::event::Event;
 
 use crate::app::App;
 use crate::auth::Actor;
-use crate::chats::{messages, to_drive};
+use crate::chats::{messages, start, to_drive};
 use crate::error::{Error, Result};
 
 /// Start a chat with its first message
 #[utoipa::path(post, path = "/chats", responses((status = OK, body = Sent)))]
 pub async fn start_chat(State(app): State<App>, actor: Actor, Json(new): Json<NewChat>) -> Result<Json<Sent>> {
-    Ok(Json(messages::start(&app, &actor, new).await?))
+    Ok(Json(start::start(&app, &actor, new).await?))
 }
 
 /// Send a message, which waits for its turn

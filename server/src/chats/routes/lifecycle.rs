@@ -1,6 +1,6 @@
 use axum::Json;
 use axum::extract::{Path, State};
-use toyon_proto::api::{Accepted, AtTurn, Forked};
+use toyon_proto::api::{Accepted, AtTurn, Started};
 use toyon_proto::event::Event;
 
 use crate::app::App;
@@ -34,12 +34,12 @@ pub async fn rewind_chat(
 }
 
 /// Start a new chat from the end of a turn
-#[utoipa::path(post, path = "/chats/{id}/fork", responses((status = OK, body = Forked)))]
+#[utoipa::path(post, path = "/chats/{id}/fork", responses((status = OK, body = Started)))]
 pub async fn fork_chat(
     State(app): State<App>,
     actor: Actor,
     Path(id): Path<String>,
     Json(at): Json<AtTurn>,
-) -> Result<Json<Forked>> {
-    Ok(Json(Forked { chat: history::fork(&app, &actor, &id, at.turn).await? }))
+) -> Result<Json<Started>> {
+    Ok(Json(Started { chat: history::fork(&app, &actor, &id, at.turn).await? }))
 }

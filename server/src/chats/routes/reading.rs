@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::events::{self, Archive};
 use crate::http::{Host, event_stream};
 use crate::preview;
+use crate::store::Role;
 
 /// List chats, the most recently active first
 #[utoipa::path(get, path = "/chats", responses((status = OK, body = Vec<Chat>)))]
@@ -35,8 +36,9 @@ pub async fn follow_chats(State(app): State<App>, actor: Actor) -> Result<Respon
             yield store.chats().await?;
             // Falling behind starts again from the whole list.
             while let Ok(id) = changes.recv().await {
-                let chat = store.known_chat(&id).await?;
-                yield vec![chat];
+                if let Some(chat) = store.chat(&id).await?.filter(|chat| chat.role == Role::Chat) {
+                    yield vec![chat];
+                }
             }
         }
     };
@@ -45,18 +47,28 @@ pub async fn follow_chats(State(app): State<App>, actor: Actor) -> Result<Respon
     Ok(event_stream(TryStreamExt::map_ok(lists, frame), actor.revoked(&app)))
 }
 
+#[derive(Deserialize, IntoParams)]
+pub struct Viewer {
+    /// Whether the preview is for a frame in a page at this request's host. It must then be the same site.
+    framed: Option<bool>,
+}
+
 /// Show a chat
-#[utoipa::path(get, path = "/chats/{id}", responses((status = OK, body = ChatDetail)))]
+#[utoipa::path(get, path = "/chats/{id}", params(("id", Path), Viewer), responses((status = OK, body = ChatDetail)))]
 pub async fn show_chat(
     State(app): State<App>,
     actor: Actor,
     host: Host,
     Path(id): Path<String>,
+    Query(viewer): Query<Viewer>,
 ) -> Result<Json<ChatDetail>> {
     let chat = to_read(&app, &actor, &id).await?;
     let preview_server = if chat.status.archive == Archive::No { preview::server_of(&app, &chat).await? } else { None };
     Ok(Json(ChatDetail {
-        preview_url: preview_server.is_some().then(|| preview::entry_url(&app, &actor, &chat.id, host.port)),
+        preview_url: match preview_server {
+            Some(_) => Some(preview::entry_url(&app, &actor, &chat, &host, viewer.framed.unwrap_or(false)).await?),
+            None => None,
+        },
         preview_server,
         can_drive: actor.may(Action::Drive(&chat)).is_ok(),
         chat: describe(chat),

@@ -7,7 +7,7 @@ use tokio::process::Command;
 
 use super::cgroup::Cgroups;
 use super::{Bubblewrap, launch};
-use crate::runtime::{Mount, Spec};
+use crate::runtime::{Mount, Overlay, Spec};
 
 /// What `/usr`'s programs need from `/etc`. None of it is secret.
 const FROM_ETC: [&str; 16] = [
@@ -47,9 +47,15 @@ impl Bubblewrap {
 
         let toolchains = self.settings.toolchains.iter().map(|folder| Mount::read_only(folder, folder));
         let mounts: Vec<_> = toolchains.chain(self.etc.clone()).chain(spec.mounts.clone()).collect();
-        let sources = launch::prepare(&mut command, self.account, &mounts, cgroups)?;
-        for (mount, source) in mounts.iter().zip(sources) {
-            command.arg(if mount.writable { "--bind" } else { "--ro-bind" }).arg(source).arg(&mount.target);
+        let mounts = launch::prepare(&mut command, self.account, mounts, cgroups)?;
+        for Mount { source, target, writable, overlay } in mounts {
+            match overlay {
+                Some(Overlay { lower, work }) => {
+                    command.arg("--overlay-src").arg(lower).arg("--overlay").args([source, work])
+                }
+                None => command.arg(if writable { "--bind" } else { "--ro-bind" }).arg(source),
+            }
+            .arg(target);
         }
         command.args(["--remount-ro", "/", "--chdir", "/"]);
         // bwrap's own process 1 would keep the sandbox going after the command. A shell reaps orphans too, and ends.

@@ -7,7 +7,7 @@
 use std::ffi::{CStr, CString};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use rustix::fs::{CWD, Gid, Mode, OFlags, Uid};
@@ -18,26 +18,42 @@ use tokio::process::Command;
 use super::cgroup::Cgroups;
 use crate::runtime::{Account, Mount};
 
-const STAGE: &CStr = c"/tmp";
+/// Covered over for the purpose. It must be a folder that `TOYON_HOME` is never in.
+const STAGE: &CStr = c"/sys/kernel";
 
 struct Staged {
-    tree: OwnedFd,
+    source: Source,
     at: CString,
-    is_folder: bool,
 }
 
-/// Returns the path at which bwrap will find each mount's source.
+enum Source {
+    Folder(OwnedFd),
+    File(OwnedFd),
+    /// Its options. Mounted by root, it can have `redirect_dir`, which bwrap's own cannot.
+    Overlay(CString),
+}
+
+/// Returns the mounts as bwrap should make them.
 #[allow(unsafe_code)]
-pub fn prepare(command: &mut Command, account: Account, mounts: &[Mount], cgroups: &Cgroups) -> Result<Vec<PathBuf>> {
+pub fn prepare(
+    command: &mut Command,
+    account: Account,
+    mut mounts: Vec<Mount>,
+    cgroups: &Cgroups,
+) -> Result<Vec<Mount>> {
     let is_root = rustix::process::geteuid().is_root();
-    let mut sources: Vec<_> = mounts.iter().map(|mount| mount.source.clone()).collect();
     let mut staged = Vec::new();
-    for (index, source) in sources.iter_mut().enumerate().filter(|_| is_root) {
+    for (index, mount) in mounts.iter_mut().enumerate().filter(|_| is_root) {
         let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC | OpenTreeFlags::AT_RECURSIVE;
-        let tree = rustix::mount::open_tree(CWD, &*source, flags).with_context(|| source.display().to_string())?;
-        let is_folder = source.is_dir();
-        *source = Path::new(STAGE.to_str()?).join(index.to_string());
-        staged.push(Staged { tree, at: CString::new(source.as_os_str().as_bytes())?, is_folder });
+        let open =
+            || rustix::mount::open_tree(CWD, &mount.source, flags).with_context(|| mount.source.display().to_string());
+        let source = match mount.overlay.take() {
+            Some(overlay) => Source::Overlay(CString::new(overlay.options(&mount.source))?),
+            None if mount.source.is_dir() => Source::Folder(open()?),
+            None => Source::File(open()?),
+        };
+        mount.source = Path::new(STAGE.to_str()?).join(index.to_string());
+        staged.push(Staged { source, at: CString::new(mount.source.as_os_str().as_bytes())? });
     }
     let memberships = cgroups.open()?;
     let before_exec = move || {
@@ -56,18 +72,26 @@ pub fn prepare(command: &mut Command, account: Account, mounts: &[Mount], cgroup
     };
     // SAFETY: the closure only makes system calls, with arguments that were built before the fork.
     unsafe { command.pre_exec(before_exec) };
-    Ok(sources)
+    Ok(mounts)
 }
 
 fn stage(sources: &[Staged]) -> rustix::io::Result<()> {
     rustix::mount::mount_change(c"/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     rustix::mount::mount(c"stage", STAGE, c"tmpfs", MountFlags::empty(), c"mode=755")?;
-    for Staged { tree, at, is_folder } in sources {
-        match is_folder {
-            true => rustix::fs::mkdir(at.as_c_str(), Mode::RWXU)?,
-            false => drop(rustix::fs::open(at.as_c_str(), OFlags::CREATE | OFlags::WRONLY, Mode::RUSR)?),
+    for Staged { source, at } in sources {
+        let at = at.as_c_str();
+        match source {
+            Source::File(_) => drop(rustix::fs::open(at, OFlags::CREATE | OFlags::WRONLY, Mode::RUSR)?),
+            Source::Folder(_) | Source::Overlay(_) => rustix::fs::mkdir(at, Mode::RWXU)?,
         }
-        rustix::mount::move_mount(tree.as_fd(), c"", CWD, at.as_c_str(), MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?;
+        match source {
+            Source::Overlay(options) => {
+                rustix::mount::mount(c"overlay", at, c"overlay", MountFlags::empty(), options.as_c_str())?
+            }
+            Source::File(tree) | Source::Folder(tree) => {
+                rustix::mount::move_mount(tree.as_fd(), c"", CWD, at, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?
+            }
+        }
     }
     Ok(())
 }

@@ -102,6 +102,10 @@ impl Runtime for Bubblewrap {
         false
     }
 
+    async fn image_id(&self, _: Option<&str>, _: &Progress) -> Result<String> {
+        Ok(format!("{:?} {:?}", fs::read_to_string("/etc/os-release").unwrap_or_default(), self.settings.toolchains))
+    }
+
     async fn start(&self, spec: &Spec, _: &Progress) -> Result<()> {
         let cgroups = if self.can_limit { Cgroups::create(&spec.id, &self.settings)? } else { Cgroups::default() };
         let log = File::create(self.file(&spec.id, "log"))?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use bollard::errors::Error;
 use bollard::query_parameters::{BuildImageOptionsBuilder, CreateImageOptionsBuilder, InspectImageOptions};
 use futures::TryStreamExt;
@@ -16,30 +16,30 @@ const DOCKERFILE: &str = include_str!("../../../../deploy/worker.Dockerfile");
 const PROXY_VARIABLES: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"];
 
 impl Docker {
-    /// Returns the name of an image that the engine has.
+    /// Returns the image's id.
     pub(super) async fn image(&self, wanted: Option<&str>, progress: &Progress) -> Result<String> {
         let recipe = digest(format!("{DOCKERFILE}{:?}", self.settings.base_image));
         let name = wanted.map_or_else(|| format!("toyon-worker:{}", &recipe[..12]), str::to_owned);
         // The name becomes part of a path in the engine's API.
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c)) && !name.contains("..");
         ensure!(is_name && !name.is_empty(), "\"{name}\" is not an image name. Fix `image` in the project's settings.");
-        if self.has(&name).await? {
-            return Ok(name);
+        if let Some(id) = self.find(&name).await? {
+            return Ok(id);
         }
         progress.say(format!("Getting the image {name}, which happens once"));
         let _only_one = self.image_locks.lock("image", &name).await;
         match wanted {
-            _ if self.has(&name).await? => {}
+            _ if self.find(&name).await?.is_some() => {}
             Some(_) => self.pull(&name, progress).await?,
             None => self.build(&name, progress).await?,
         }
-        Ok(name)
+        self.find(&name).await?.with_context(|| format!("The engine has lost the image {name}"))
     }
 
-    async fn has(&self, name: &str) -> Result<bool> {
+    async fn find(&self, name: &str) -> Result<Option<String>> {
         match self.engine.inspect_image(name, None::<InspectImageOptions>).await {
-            Err(Error::DockerResponseServerError { status_code: 404, .. }) => Ok(false),
-            inspected => Ok(inspected.map(|_| true)?),
+            Err(Error::DockerResponseServerError { status_code: 404, .. }) => Ok(None),
+            inspected => Ok(inspected?.id),
         }
     }
 

@@ -9,7 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use async_trait::async_trait;
 use bollard::errors::Error::DockerResponseServerError;
-use bollard::models::{ContainerCreateBody, HealthConfig, HostConfig, MountType};
+use bollard::models::{
+    ContainerCreateBody, HealthConfig, HostConfig, MountType, MountVolumeOptions, MountVolumeOptionsDriverConfig,
+};
 use bollard::query_parameters::{
     CreateContainerOptionsBuilder, ListContainersOptionsBuilder, LogsOptionsBuilder, RemoveContainerOptionsBuilder,
 };
@@ -74,16 +76,9 @@ impl Docker {
     }
 
     fn host_config(&self, spec: &Spec) -> HostConfig {
-        let mount = |mount: &Mount| bollard::models::Mount {
-            typ: Some(MountType::BIND),
-            source: Some(mount.source.display().to_string()),
-            target: Some(mount.target.display().to_string()),
-            read_only: Some(!mount.writable),
-            ..Default::default()
-        };
         let memory = i64::from(self.settings.memory_mb) << 20;
         HostConfig {
-            mounts: Some(spec.mounts.iter().chain(&self.names).map(mount).collect()),
+            mounts: Some(spec.mounts.iter().chain(&self.names).map(describe_mount).collect()),
             network_mode: Some("none".into()),
             cap_drop: Some(vec!["ALL".into()]),
             security_opt: Some(vec!["no-new-privileges".into()]),
@@ -98,6 +93,20 @@ impl Docker {
     }
 }
 
+fn describe_mount(mount: &Mount) -> bollard::models::Mount {
+    let target = Some(mount.target.display().to_string());
+    let Some(overlay) = &mount.overlay else {
+        let (source, read_only) = (Some(mount.source.display().to_string()), Some(!mount.writable));
+        return bollard::models::Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
+    };
+    // A volume with no name goes when its container does. Its layers stay.
+    let options = [("type", "overlay".into()), ("device", "overlay".into()), ("o", overlay.options(&mount.source))];
+    let options = Some(options.map(|(name, value)| (name.to_owned(), value)).into());
+    let driver_config = Some(MountVolumeOptionsDriverConfig { name: Some("local".into()), options });
+    let volume_options = Some(MountVolumeOptions { no_copy: Some(true), driver_config, ..Default::default() });
+    bollard::models::Mount { typ: Some(MountType::VOLUME), target, volume_options, ..Default::default() }
+}
+
 #[async_trait]
 impl Runtime for Docker {
     fn name(&self) -> &'static str {
@@ -106,6 +115,10 @@ impl Runtime for Docker {
 
     fn has_images(&self) -> bool {
         true
+    }
+
+    async fn image_id(&self, image: Option<&str>, progress: &Progress) -> Result<String> {
+        self.image(image, progress).await
     }
 
     async fn start(&self, spec: &Spec, progress: &Progress) -> Result<()> {

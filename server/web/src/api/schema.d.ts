@@ -341,6 +341,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{id}/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a project's settings, or a guess at them */
+        get: operations["show_settings"];
+        /** Confirm settings for a project whose repository has none. They apply at once */
+        put: operations["confirm_settings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/settings/commit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a chat that holds the confirmed settings as `toyon.json`, ready to land */
+        post: operations["commit_settings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/server/stop": {
         parameters: {
             query?: never;
@@ -526,6 +561,9 @@ export interface components {
         };
         /** @enum {string} */
         CommandState: "running" | "passed" | "failed";
+        ConfirmSettings: {
+            text: string;
+        };
         Diff: {
             checkpoint: string;
             files: components["schemas"]["FileDiff"][];
@@ -711,9 +749,6 @@ export interface components {
             /** Format: int64 */
             removed: number;
         };
-        Forked: {
-            chat: string;
-        };
         Land: {
             /** @description The `checkpoint` of the diff that the person saw. Landing is refused if the files have changed since. */
             checkpoint?: string | null;
@@ -727,7 +762,11 @@ export interface components {
         Mode: "auto" | "ask";
         NewChat: {
             agent?: string | null;
+            /** @description Start with a copy of the uncommitted changes in the project's checkout. For admins. */
+            carry?: boolean | null;
             message: components["schemas"]["NewMessage"];
+            /** @description One of the project's `profiles`, if not its default. */
+            profile?: string | null;
             /** @description An id or a name. */
             project: string;
         };
@@ -791,6 +830,17 @@ export interface components {
             /** @description The name of the trunk branch. */
             trunk: string;
         };
+        ProjectSettings: {
+            /** @description A first message that has an agent work the settings out. */
+            agent_prompt: string;
+            /** @description The names of the profiles in force. */
+            profiles: string[];
+            /** @description For `guessed`: what the guess is based on. */
+            reason?: string | null;
+            source: components["schemas"]["SettingsSource"];
+            /** @description The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller no admin. */
+            text?: string | null;
+        };
         /** @enum {string} */
         Role: "admin" | "member" | "viewer";
         Sent: {
@@ -802,12 +852,17 @@ export interface components {
         };
         /** @enum {string} */
         ServerState: "starting" | "ready" | "failed" | "stopped";
+        /** @enum {string} */
+        SettingsSource: "committed" | "confirmed" | "guessed" | "none";
         SignIn: {
             /** @description What follows `#code=` in a sign-in link. */
             code: string;
         };
         SignedIn: components["schemas"]["User"] & {
             token: string;
+        };
+        Started: {
+            chat: string;
         };
         /** @enum {string} */
         StepStatus: "pending" | "in_progress" | "completed" | "failed";
@@ -962,7 +1017,10 @@ export interface operations {
     };
     show_chat: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Whether the preview is for a frame in a page at this request's host. It must then be the same site. */
+                framed?: boolean | null;
+            };
             header?: never;
             path: {
                 id: string;
@@ -1173,7 +1231,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Forked"];
+                    "application/json": components["schemas"]["Started"];
                 };
             };
             /** @description A failure */
@@ -1482,6 +1540,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectSettings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConfirmSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectSettings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    commit_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
                 };
             };
             /** @description A failure */

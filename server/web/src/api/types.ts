@@ -16,6 +16,7 @@ export type NewMessage = Schemas["NewMessage"];
 export type PermissionOption = Schemas["PermissionOption"];
 export type PlanEntry = Schemas["PlanEntry"];
 export type Project = Schemas["Project"];
+export type ProjectSettings = Schemas["ProjectSettings"];
 export type ServerState = Schemas["ServerState"];
 export type User = Schemas["User"];
 export type WorkerState = Schemas["WorkerState"];

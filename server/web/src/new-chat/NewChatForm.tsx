@@ -1,10 +1,14 @@
-import { Bot, FolderGit2, Info, TriangleAlert } from "lucide-react";
+import { Bot, FolderGit2, Info, SlidersHorizontal, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { agentLabel } from "../agents/agents.ts";
 import { api, unwrap } from "../api/client.ts";
 import type { Agent, NewMessage, Project } from "../api/types.ts";
+import { useMe } from "../auth/me.ts";
 import { Composer } from "../composer/Composer.tsx";
+import { editDraft } from "../composer/drafts.ts";
+import { SettingsOffer } from "../projects/SettingsOffer.tsx";
+import { useSettings } from "../projects/useSettings.ts";
 import { Select } from "../ui/Select.tsx";
 import { newChatPath } from "./path.ts";
 import "./new-chat.css";
@@ -27,10 +31,18 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
 
   const project = projects.find(({ id }) => id === (chosen.project ?? usualProject)) ?? projects[0];
   const agent = agents.find(({ id }) => id === chosen.agent) ?? agents.find((each) => each.default && !each.scripted);
+  const settings = useSettings(project?.id);
+  const [chosenProfile, setProfile] = useState("");
+  const [wantsCarry, setCarry] = useState(false);
+  const isAdmin = useMe().role === "admin";
   if (!project) return null;
 
+  const profiles = settings.data?.profiles ?? [];
+  const profile = profiles.find((name) => name === chosenProfile);
+  const canCarry = isAdmin && project.local && !project.sample;
+
   const start = async (message: NewMessage, signal: AbortSignal) => {
-    const body = { project: project.id, agent: agent?.id, message };
+    const body = { project: project.id, agent: agent?.id, profile, carry: canCarry && wantsCarry, message };
     navigate(`/chats/${(await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat}`);
   };
 
@@ -63,8 +75,28 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
           options={agent ? agentOptions : [{ value: "", text: "Choose an agent" }, ...agentOptions]}
           onChange={(id) => choose({ agent: id })}
         />
+        {profiles.length > 0 && (
+          <Select
+            label="Profile"
+            icon={<SlidersHorizontal />}
+            value={profile ?? ""}
+            options={[{ value: "", text: "Default profile" }, ...profiles.map((name) => ({ value: name, text: name }))]}
+            onChange={setProfile}
+          />
+        )}
       </Composer>
+      {canCarry && (
+        <label className="new-chat-carry">
+          <input type="checkbox" checked={wantsCarry} onChange={(event) => setCarry(event.target.checked)} />
+          Start with a copy of my uncommitted changes
+        </label>
+      )}
       <AgentNote agent={agent} project={project} />
+      <SettingsOffer
+        key={project.id}
+        settings={settings}
+        onDraft={(text) => editDraft("new", (draft) => `${draft}\n\n${text}`.trim())}
+      />
     </div>
   );
 }

@@ -1,8 +1,9 @@
-import { fetchChat } from "../chat/requests.ts";
+import { api, unwrap } from "../api/client.ts";
 
 /** An address that signs its holder in to the preview. It lasts minutes, so get a new one for each use. */
 export async function fetchTicket(chat: string): Promise<string> {
-  const { preview_url } = await fetchChat(chat);
+  const params = { path: { id: chat }, query: { framed: true } };
+  const { preview_url } = await unwrap(api.GET("/api/v1/chats/{id}", { params }));
   if (!preview_url) throw new Error("This chat no longer has a page.");
   return preview_url;
 }

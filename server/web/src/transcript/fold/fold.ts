@@ -93,7 +93,8 @@ function apply(t: Transcript, event: LogEvent) {
       t.offer = seq;
       break;
     case "sync_requested":
-      t.sync = "requested";
+      // Before the first message, it is only a spare keeping up with the trunk.
+      t.sync = t.rows.some((row) => row.kind === "message") ? "requested" : undefined;
       break;
     case "synced":
       if (event.error) {

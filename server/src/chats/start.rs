@@ -1,0 +1,124 @@
+//! Starting a chat: from a spare if one fits.
+
+use toyon_git::Repo;
+use toyon_proto::api::{NewChat, Sent};
+use toyon_proto::event::{Checkpoint, Event, Mode};
+
+use super::{diff, headline, messages, repo};
+use crate::app::App;
+use crate::auth::{Action, Actor};
+use crate::error::{Error, Result};
+use crate::ids::new_id;
+use crate::projects::{self, carry, remote, trunk};
+use crate::store::{self, Project, Role};
+use crate::{agents, standby};
+
+pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
+    let carries = new.carry.unwrap_or(false);
+    actor.may(if carries { Action::Administer } else { Action::StartChat })?;
+    let project = projects::find(app, &new.project).await?;
+    let (agent, title) = (new.agent.as_deref().unwrap_or(agents::DEFAULT), headline(&new.message.text));
+    let (message, event) = messages::compose(app, actor, agent, new.message, Mode::default())?;
+    let _only_one = app.locks.lock("start", &message).await;
+    if let Some(chat) = app.store.chat_for_request(&actor.user.id, &message).await? {
+        return Ok(Sent { seq: app.log.append(&chat, event).await?, chat, message });
+    }
+
+    let mut notices = Vec::new();
+    let trunk = match trunk::refresh(app, &project, remote::PATIENCE).await {
+        Err(Error::Conflict(unreachable)) => {
+            notices.push(format!("This chat starts from {} as it was last seen. {unreachable}", project.trunk));
+            trunk::known(app, &project).await?
+        }
+        refreshed => refreshed?,
+    };
+    notices.extend(projects::settings::surprises(app, &project, &trunk.commit).await?);
+    let profile = new.profile.as_deref().filter(|name| trunk.settings.default_profile.as_deref() != Some(name));
+    if let Some(name) = profile.filter(|name| !trunk.settings.profiles.contains_key(*name)) {
+        return Err(Error::Invalid(format!(
+            "{} has no profile \"{name}\". Add it under `profiles`, or leave it out.",
+            project.name
+        )));
+    }
+
+    let row = store::NewChat {
+        id: &new_id(),
+        role: Role::Chat,
+        recipe: None,
+        profile,
+        project_id: &project.id,
+        owner_id: &actor.user.id,
+        request: Some(&message),
+        title: &title,
+        agent,
+        base: &trunk.commit,
+    };
+    let spare = if carries || profile.is_some() { None } else { standby::claim(app, &project, &trunk, &row).await? };
+    let (chat, mut events) = match spare {
+        Some((chat, catch_up)) => (chat, Vec::from_iter(catch_up)),
+        None if carries => {
+            let changes =
+                create_with(app, &row, async |repo| carry::uncommitted(&project, &trunk.commit, repo).await).await?;
+            (row.id.into(), vec![changes])
+        }
+        None => {
+            repo::create(app, row.id, &project.id)?;
+            app.store.add_chat(&row).await?;
+            (row.id.into(), Vec::new())
+        }
+    };
+    let after_message = notices.len() as u64;
+    events.extend([event].into_iter().chain(notices.into_iter().map(Event::notice)));
+    Ok(Sent { seq: app.log.append_all(&chat, events).await? - after_message, chat, message })
+}
+
+/// A chat with no message yet, whose one change is a new file at the top of the tree.
+pub async fn start_with_file(
+    app: &App,
+    actor: &Actor,
+    project: &Project,
+    title: &str,
+    name: &str,
+    text: &str,
+) -> Result<String> {
+    let base = trunk::known(app, project).await?.commit;
+    let row = store::NewChat {
+        id: &new_id(),
+        role: Role::Chat,
+        recipe: None,
+        profile: None,
+        project_id: &project.id,
+        owner_id: &actor.user.id,
+        request: None,
+        title,
+        agent: agents::DEFAULT,
+        base: &base,
+    };
+    let add_file = async |repo: &Repo| {
+        let blob = repo.git(["hash-object", "-w", "--stdin"]).input(text).text().await?;
+        let entries =
+            [repo.git(["ls-tree", "-z", &base]).bytes().await?, format!("100644 blob {blob}\t{name}\0").into()];
+        Ok(repo.git(["mktree", "-z"]).input(entries.concat()).text().await?)
+    };
+    app.log.append(row.id, create_with(app, &row, add_file).await?).await?;
+    Ok(row.id.into())
+}
+
+/// Creates a chat that starts with the tree that `make_tree` puts in its repository. Returns its first checkpoint.
+async fn create_with(
+    app: &App,
+    chat: &store::NewChat<'_>,
+    make_tree: impl AsyncFnOnce(&Repo) -> Result<String>,
+) -> Result<Event> {
+    repo::create(app, chat.id, chat.project_id)?;
+    let repo = repo::open(app, chat.id);
+    let tree = make_tree(&repo).await.inspect_err(|_| _ = std::fs::remove_dir_all(repo.dir()))?;
+    let commit = repo.timeless_commit(&tree, &[chat.base]).await?;
+    repo.git(["update-ref", &format!("refs/checkpoints/{commit}"), &commit]).run().await?;
+    let changes = diff::count(&repo, chat.base, &commit).await?;
+    app.store.add_chat(chat).await?;
+    Ok(Event::Checkpoint {
+        turn: None,
+        checkpoint: Checkpoint { commit, base: chat.base.into(), extras: None, changes },
+    })
+}

@@ -1,0 +1,86 @@
+//! Taking a chat's worker away: for sleep, for archiving, or because it is gone.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use toyon_proto::event::{Event, TurnOutcome, WorkerState};
+use toyon_proto::settings::Settings;
+
+use crate::app::App;
+use crate::error::Result;
+use crate::store::{Chat, Role};
+use crate::workers::{self, Worker};
+use crate::{chats, copies, projects};
+
+const ASLEEP: Event = Event::Worker { state: WorkerState::Asleep, reason: None };
+
+/// The copy stays, so a failed checkpoint loses nothing.
+pub async fn sleep(app: &App, chat: &Chat, worker: &Worker) -> Result<()> {
+    let event = match save(chat, worker).await {
+        Ok(()) => ASLEEP,
+        Err(error) => Event::Worker { state: WorkerState::Lost, reason: Some(format!("{error:#}")) },
+    };
+    workers::dismiss(app, worker).await?;
+    app.log.append(&chat.id, event).await.map(drop)
+}
+
+/// A standby holds nobody's work.
+async fn save(chat: &Chat, worker: &Worker) -> anyhow::Result<()> {
+    if chat.role == Role::Chat { worker.checkpoint().await } else { Ok(()) }
+}
+
+pub async fn save_and_tear_down(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()> {
+    if let Err(error) = save(chat, worker).await {
+        let reason = format!("{error:#}. Nothing was removed.");
+        return app.log.append(&chat.id, Event::ArchiveFailed { reason }).await.map(drop);
+    }
+    if let Some(settings) = pending_teardown(app, chat).await {
+        chats::run_shown(app, &chat.id, worker, &settings.teardown, settings.timeouts.setup).await?;
+        std::fs::write(teardown_receipt(app, chat), "")?;
+    }
+    workers::dismiss(app, worker).await?;
+    app.log.append(&chat.id, ASLEEP).await.map(drop)
+}
+
+fn teardown_receipt(app: &App, chat: &Chat) -> PathBuf {
+    app.home.copy(&chat.id).join("torn-down")
+}
+
+/// The chat's settings, if it has a copy whose `teardown` has yet to run.
+pub async fn pending_teardown(app: &App, chat: &Chat) -> Option<Settings> {
+    copies::layers(&app.home.copy(&chat.id)).filter(|_| !teardown_receipt(app, chat).exists())?;
+    let settings =
+        projects::settings::of_chat(app, &app.store.project_of(chat).await.ok()?, chat, &mut Vec::new()).await;
+    settings.ok().filter(|settings| !settings.teardown.is_empty())
+}
+
+/// The last step of archiving, once there is no worker.
+pub async fn remove_copy(app: &App, chat: &Chat) -> Result<()> {
+    let events = match chat.role {
+        Role::Chat if chat.status.unsaved => {
+            let reason =
+                "Its container cannot start, so its latest files could not be saved. Nothing was removed.".into();
+            vec![Event::ArchiveFailed { reason }]
+        }
+        _ => {
+            copies::discard(app, &app.home.copy(&chat.id))?;
+            chat.status.unsaved.then_some(ASLEEP).into_iter().chain([Event::Archived]).collect()
+        }
+    };
+    app.log.append_all(&chat.id, events).await.map(drop)
+}
+
+pub async fn record_loss(app: &App, id: &str, ending: &str) -> Result<()> {
+    let chat = app.store.known_chat(id).await?;
+    if chat.role != Role::Chat {
+        return app.log.append(id, ASLEEP).await.map(drop);
+    }
+    let reason = format!("The chat's container stopped. {ending}");
+    let turn_end = chat.status.turn.is_some().then(|| Event::TurnEnded {
+        turn: chat.status.turns,
+        outcome: TurnOutcome::Failed,
+        error: Some(format!("{reason}\nThe files are kept. Send a message to carry on.")),
+    });
+    let loss = Event::Worker { state: WorkerState::Lost, reason: turn_end.is_none().then_some(reason) };
+    app.log.append_all(id, turn_end.into_iter().chain([loss]).collect()).await.map(drop)
+}

@@ -1,0 +1,14 @@
+// Runs first in every page of a preview. The page was built for `localhost`, and is being shown somewhere else.
+import { keepCookiesApart } from "./cookies.ts";
+import { reroute } from "./reroute.ts";
+
+const tag = document.currentScript;
+const RAN = Symbol.for("toyon.page");
+
+if (tag && !(RAN in window)) {
+  Object.defineProperty(window, RAN, { value: true });
+  reroute(tag.dataset.port ?? "");
+  if (tag.dataset.cookies) keepCookiesApart(tag.dataset.cookies);
+}
+// Frameworks that hydrate the whole document expect only their own tags.
+tag?.remove();
