@@ -2,7 +2,7 @@ use std::ffi::OsStr;
 use std::process::{Output, Stdio};
 
 use anyhow::{Context, Result, bail};
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::process::Command;
 
 use crate::Repo;
@@ -19,6 +19,9 @@ const OVERRIDES: [&str; 5] = [
 /// Set when Toyon is itself started by git, from a hook or an alias.
 const INHERITED_LOCATIONS: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+
+/// A pack of a few hundred bytes can describe a tree of billions of files.
+const MAX_HELD_BYTES: u64 = 96 << 20;
 
 /// One run of git.
 pub struct Git {
@@ -77,7 +80,7 @@ impl Git {
     pub async fn output(mut self) -> Result<Output> {
         let input = std::mem::take(&mut self.input);
         let mut stdout = Vec::new();
-        let output = self.pipe(input.as_slice(), &mut stdout).await?;
+        let output = self.pipe(input.as_slice(), &mut stdout, MAX_HELD_BYTES).await?;
         Ok(Output { stdout, ..output })
     }
 
@@ -107,14 +110,19 @@ impl Git {
 
     /// For packs, which need not fit in memory.
     pub async fn stream(mut self, input: impl AsyncRead + Unpin, output: impl AsyncWrite + Unpin) -> Result<()> {
-        let output = self.pipe(input, output).await?;
+        let output = self.pipe(input, output, u64::MAX).await?;
         succeeded(&self.verb, output).map(drop)
     }
 
-    async fn pipe(&mut self, mut input: impl AsyncRead + Unpin, mut sink: impl AsyncWrite + Unpin) -> Result<Output> {
+    async fn pipe(
+        &mut self,
+        mut input: impl AsyncRead + Unpin,
+        mut sink: impl AsyncWrite + Unpin,
+        limit: u64,
+    ) -> Result<Output> {
         let mut child = self.command.spawn().with_context(|| format!("could not run git {}", self.verb))?;
         let mut stdin = child.stdin.take().expect("piped");
-        let mut stdout = child.stdout.take().expect("piped");
+        let mut stdout = child.stdout.take().expect("piped").take(limit);
         let feed = async move {
             // Git may stop reading early; its exit status then says why.
             let _ = tokio::io::copy(&mut input, &mut stdin).await;
@@ -122,7 +130,9 @@ impl Git {
             std::future::pending().await
         };
         let drain = async move {
-            tokio::io::copy(&mut stdout, &mut sink).await?;
+            if tokio::io::copy(&mut stdout, &mut sink).await? == limit {
+                return Err(std::io::Error::other("git's answer is too large: there are too many files"));
+            }
             sink.flush().await
         };
         tokio::select! {

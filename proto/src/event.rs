@@ -121,7 +121,7 @@ pub enum Event {
     SyncRequested {
         onto: String,
     },
-    /// The trunk's changes are in the tree, unless there is an `error`. `conflicts` hold conflict markers.
+    /// The trunk's changes are in the tree, unless there is an `error`. `conflicts` hold conflict markers, or the chat's side where they cannot.
     Synced {
         conflicts: Vec<String>,
         error: Option<String>,

@@ -34,7 +34,7 @@ impl Home {
         }
         let _ = fs::remove_file(root.join(LocalServer::FILE));
         let home = Self { root, _lock: lock };
-        for folder in [home.link(), home.agents(), home.snapshots(), home.copies(), home.jobs()] {
+        for folder in [home.link(), home.agents(), home.snapshots(), home.copies(), home.jobs(), home.work_folders()] {
             fs::create_dir_all(folder)?;
         }
         Ok(home)
@@ -84,6 +84,11 @@ impl Home {
     /// The same for short-lived workers, a folder each. Any other folder here is about to be removed.
     pub fn jobs(&self) -> PathBuf {
         self.root.join("jobs")
+    }
+
+    /// Overlays' work folders that wait to be used again.
+    pub fn work_folders(&self) -> PathBuf {
+        self.root.join("runtime/work")
     }
 
     pub fn sample(&self) -> PathBuf {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
@@ -35,6 +36,9 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         // Workers run as another user, and must be able to read what they are given.
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
     }
+    // Every tunnel takes two descriptors, and the usual soft limit is 1024.
+    let hard = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: hard.map(|hard| hard.min(1 << 20)), maximum: hard })?;
     let home = Home::claim(home)?;
     let mut config = Config::load(&home.config(), overrides.clone())?;
     projects::require_git().await?;

@@ -4,10 +4,9 @@
 use std::collections::HashMap;
 
 use anyhow::anyhow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::net::UnixStream;
 use toyon_proto::event::{Event, Person, WorkerState};
-use toyon_proto::link::Desired;
 use toyon_proto::link::request::Kind;
 use toyon_proto::settings::Source;
 
@@ -21,12 +20,30 @@ use crate::projects::{self, inputs};
 use crate::store::{Chat, NewChat, Project, Role};
 use crate::{agents, copies, reconciler};
 
+/// A spare that failed, or had to make room, is not tried again sooner than this after its last start.
+const BACK_OFF: Duration = Duration::from_mins(5);
+
+/// What the passes over one project have done, by chat.
+#[derive(Default)]
+pub struct Notes {
+    /// The commit that each was last asked to sync with.
+    synced: HashMap<String, String>,
+    started: HashMap<String, Instant>,
+}
+
 /// What cannot be changed in a copy that is already running.
 async fn recipe(app: &App, project: &Project, trunk: &Trunk, role: Role) -> Result<String> {
     let prepare = inputs::prepare_key(app, &projects::mirror(app, project), &trunk.commit, &trunk.settings).await?;
     let cache = copies::cache::latest(app, &project.id).filter(|_| role == Role::Spare);
     let settings = &trunk.settings;
-    Ok(digest(format!("{:?} {prepare} {:?} {:?} {cache:?}", settings.image, settings.setup, settings.profile())))
+    // `setup` may have read anything, such as migrations, and runs only once in a copy.
+    let set_up_from = (!settings.stages().1.is_empty()).then_some(&trunk.commit);
+    Ok(digest(format!(
+        "{:?} {prepare} {:?} {set_up_from:?} {:?} {cache:?}",
+        settings.image,
+        settings.setup,
+        settings.profile()
+    )))
 }
 
 fn is_usable(chat: &Chat, recipe: &str) -> bool {
@@ -54,8 +71,9 @@ pub async fn claim(
     Ok(Some((spare.id, is_behind.then(|| Event::SyncRequested { onto: trunk.commit.clone() }))))
 }
 
-/// One pass over a project's standbys. `synced` holds the commit that each was last asked to sync with.
-pub async fn tend(app: &App, project: &Project, trunk: &Trunk, synced: &mut HashMap<String, String>) -> Result<()> {
+/// One pass over a project's standbys.
+pub async fn tend(app: &App, project: &Project, trunk: &Trunk, Notes { synced, started }: &mut Notes) -> Result<()> {
+    started.retain(|_, at| at.elapsed() < BACK_OFF);
     let has_shared_tier = trunk.settings.run.values().any(|run| run.from == Source::Trunk);
     let mut seen = Vec::new();
     for (role, wanted) in [(Role::Spare, usize::from(app.config.spares)), (Role::Shared, usize::from(has_shared_tier))]
@@ -65,8 +83,9 @@ pub async fn tend(app: &App, project: &Project, trunk: &Trunk, synced: &mut Hash
         let mut kept = 0;
         for chat in app.store.chats_in_role(&project.id, role).await? {
             let is_behind = latest_checkpoint(&chat).base != trunk.commit && chat.status.sync.is_none();
-            let is_stuck =
-                is_behind && (chat.status.worker == WorkerState::Failed || synced.get(&chat.id) == Some(&trunk.commit));
+            let (has_failed, is_resting) = (chat.status.worker == WorkerState::Failed, started.contains_key(&chat.id));
+            let is_stuck = (has_failed && (is_behind || !is_resting))
+                || (is_behind && synced.get(&chat.id) == Some(&trunk.commit));
             if kept == wanted || is_stuck || !is_usable(&chat, &recipe) {
                 retire(app, &chat).await?;
                 continue;
@@ -75,14 +94,17 @@ pub async fn tend(app: &App, project: &Project, trunk: &Trunk, synced: &mut Hash
             if is_behind && chat.status.worker == WorkerState::Ready {
                 app.log.append(&chat.id, Event::SyncRequested { onto: trunk.commit.clone() }).await?;
                 synced.insert(chat.id.clone(), trunk.commit.clone());
-            } else if role == Role::Spare && chat.status.worker == WorkerState::Asleep && app.budget.has_room_to_spare()
+            } else if role == Role::Spare && !chat.status.has_worker() && !is_resting && app.budget.has_room_to_spare()
             {
+                started.insert(chat.id.clone(), Instant::now());
                 app.reconciler.wake_soon(&chat.id);
             }
             seen.push(chat.id);
         }
         if kept < wanted && app.budget.has_room_to_spare() {
-            app.reconciler.wake_soon(&create(app, project, trunk, role, &recipe).await?);
+            let id = create(app, project, trunk, role, &recipe).await?;
+            app.reconciler.wake_soon(&id);
+            started.insert(id, Instant::now());
         }
     }
     synced.retain(|chat, _| seen.contains(chat));
@@ -146,19 +168,14 @@ pub async fn connect_shared(app: &App, chat: &str, port: u32) -> Result<UnixStre
         }
     };
     let worker = reconciler::wake(app, &id).await?;
-    let settled = || app.log.wait_until(&id, |chat| chat.status.sync.is_none() || !chat.status.has_worker());
-    if latest_checkpoint(&settled().await?).base != trunk.commit {
+    if latest_checkpoint(&reconciler::catch_up(app, &id).await?).base != trunk.commit {
         // A refusal means that somebody else has just asked.
         if let Err(error @ Error::Internal(_)) = app.log.append(&id, Event::SyncRequested { onto: trunk.commit }).await
         {
             return Err(error);
         }
+        reconciler::catch_up(app, &id).await?;
     }
-    // Its servers restart on the new code only once it has been told of that code.
-    let base = latest_checkpoint(&settled().await?).base;
-    let is_told = |orders: &Desired| orders.tree.iter().flat_map(|tree| &tree.start).any(|start| start.base == base);
-    // A second sync may overtake the first.
-    let _ = tokio::time::timeout(Duration::from_secs(5), worker.ordered(is_told)).await;
     reconciler::use_servers(app, &worker).await;
     Ok(worker.request(Kind::Connect(port)).await?)
 }

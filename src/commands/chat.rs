@@ -78,7 +78,7 @@ async fn sync(client: &Client, output: Output, id: &str) -> Result<()> {
     let conflicts = request_and_wait(client, id, "sync", &(), outcome).await?;
     output.report(&json!({ "conflicts": conflicts }), |_| match conflicts.is_empty() {
         true => "The chat has the trunk's changes.".into(),
-        false => format!("Ask the agent to resolve the conflict markers in:\n  {}", conflicts.join("\n  ")),
+        false => format!("Ask the agent to resolve the conflicts in:\n  {}", conflicts.join("\n  ")),
     })
 }
 

@@ -161,3 +161,15 @@ fn claude_asks_in_ask_mode_and_reports_a_wrong_key_at_once() {
     server.toyon(&["restart"]).ok();
     Chat { server: &server, id }.send("SAY: hi").refused(&["refused the key"]);
 }
+
+#[test]
+fn stop_works_when_the_worker_itself_is_frozen() {
+    let server = need!(Server::plain());
+    server.project(&[]);
+    let chat = server.send("scripted", "RUN: touch kept\nSAY: a\nHANG");
+    chat.wait_for(json!({ "text": "a" }));
+    let worker = rustix::process::Pid::from_raw(server.workers()[0].pid).unwrap();
+    rustix::process::kill_process(worker, rustix::process::Signal::STOP).unwrap();
+    chat.command("stop").ok();
+    assert_eq!(chat.sh("ls"), "kept");
+}

@@ -80,6 +80,13 @@ fn a_file_that_becomes_ignored_leaves_the_changes() {
     assert_eq!(chat.changed_paths(), [".env", "tracked.env"]);
     chat.send("RUN: echo .env >> .gitignore; touch forced; git add -f forced").ok();
     assert_eq!(chat.changed_paths(), [".gitignore", "forced", "tracked.env"]);
+
+    repo.commit(&[("news", "")]);
+    chat.command("sync").ok();
+    chat.sh("true");
+    assert_eq!(chat.changed_paths(), [".gitignore", "forced", "tracked.env"]);
+    chat.sh("echo 1 | tr -d '\n' > tracked.env; rm -rf .git; git init -q");
+    assert_eq!(chat.changed_paths(), [".gitignore"], "starting a new repository deletes none of the trunk's files");
 }
 
 #[test]
@@ -87,7 +94,7 @@ fn rewind_and_fork_start_from_a_turn() {
     let server = need!(Server::plain());
     server.project(&[(".gitignore", "ignored\n")]);
     let chat = server.chat("RUN: echo 1 > file");
-    chat.send("RUN: echo 2 > file; touch later ignored").ok();
+    chat.send("RUN: echo 2 > file; touch later ignored .env; echo .env >> .gitignore").ok();
     chat.command("rewind --turn 3").refused(&["no finished turn 3", "has 2"]);
 
     let fork = server.chat_from(chat.command("fork --turn 1"));
@@ -96,6 +103,7 @@ fn rewind_and_fork_start_from_a_turn() {
 
     chat.command("rewind --turn 1").ok();
     assert_eq!(chat.sh("ls; cat file"), "file\nignored\n1");
+    assert_eq!(chat.changed_paths(), ["file"], "what only a later .gitignore ignored does not become a change");
     assert_eq!(chat.send("RECALL").ok(), "2 prompts");
 
     chat.command("rewind --turn 2").ok();

@@ -23,15 +23,22 @@ fn snapshots(server: &Server) -> usize {
     std::fs::read_dir(server.home().join("shared/snapshots")).unwrap().count()
 }
 
-on_each_runtime!(chats_share_one_install_and_cannot_change_it);
+on_each_runtime!(chats_share_one_install_and_cannot_change_it, an_ordinary_user_gets_overlays_and_can_remove_them);
 
 fn chats_share_one_install_and_cannot_change_it(runtime: Runtime) {
     share_one_install(&Setup::new(runtime).start(), true);
 }
 
-#[test]
-fn an_ordinary_user_gets_overlays_too() {
-    share_one_install(&Setup::new(need!(Runtime::bubblewrap())).unprivileged().start(), true);
+fn an_ordinary_user_gets_overlays_and_can_remove_them(runtime: Runtime) {
+    let server = Setup::new(runtime).unprivileged().start();
+    share_one_install(&server, true);
+    for chat in server.toyon(&["chats", "--json"]).json().as_array().unwrap() {
+        server.toyon(&["chat", "archive", chat["id"].as_str().unwrap()]).ok();
+    }
+    eventually("every copy's removal", || {
+        Repo(server.home()).sh("find copies jobs -mindepth 1 -maxdepth 1").is_empty().then_some(())
+    });
+    server.chat("SAY: hi").sh(STAMP);
 }
 
 #[test]

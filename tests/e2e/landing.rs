@@ -102,7 +102,9 @@ fn a_conflict_is_synced_resolved_and_landed() {
     first.land().ok();
     second.land().refused(&["same lines", "file"]);
     assert_eq!(second.command("sync").json(), json!({ "conflicts": ["file"] }));
-    second.land().refused(&["Conflict markers remain in file"]);
+    second.land().refused(&["Conflicts remain in file"]);
+    second.send("SAY: I did nothing").ok();
+    server.chat_from(second.command("fork --turn 2")).land().refused(&["Conflicts remain in file"]);
     second.send("RUN: echo both > file").ok();
     second.land().ok();
     assert_eq!(repo.read("file"), "both\n");
@@ -221,4 +223,40 @@ fn a_push_made_during_the_check_is_never_overwritten() {
     chat.wait_for(json!({ "type": "landed" }));
     assert_eq!(remote.git("rev-parse main^"), colleague.tip());
     assert_eq!(chat.find(&json!({ "state": "passed" })).len(), 2);
+}
+
+#[test]
+fn a_conflict_with_no_markers_keeps_the_chats_side_and_must_be_looked_at() {
+    let server = need!(Server::plain());
+    let repo = server.project(&[("logo", "\0old")]);
+    let chat = server.chat("RUN: printf '\\0mine' > logo");
+    repo.commit(&[("logo", "\0theirs")]);
+    assert_eq!(chat.command("sync").json(), json!({ "conflicts": ["logo"] }));
+    assert_eq!(chat.sh("cat logo"), "\0mine");
+    chat.land().refused(&["Conflicts remain in logo"]);
+    chat.send("SAY: mine is right").ok();
+    chat.land().ok();
+}
+
+#[test]
+fn history_that_was_taken_off_the_trunk_does_not_come_back() {
+    let server = need!(Server::plain());
+    let repo = server.project(&[("toyon.json", r#"{ "land": { "method": "merge" } }"#), ("secret", "")]);
+    let chat = server.chat("RUN: touch mine");
+    repo.git("rm -q secret && git commit -q --amend -m Purged");
+    chat.land().ok();
+    assert_eq!(repo.git("log --format= --name-only"), "mine\ntoyon.json");
+}
+
+#[test]
+fn unpushed_commits_stay_out_of_workers_on_the_push_route() {
+    let server = need!(Server::plain());
+    let repo = Repo::create(server.dir.path().join("app"), &[("toyon.json", r#"{ "land": { "route": "push" } }"#)]);
+    repo.add_remote();
+    repo.commit(&[("private", "")]);
+    server.toyon(&["project", "add", "app"]).ok();
+    let chat = server.chat("RUN: touch mine");
+    assert_contains(chat.wait_for(json!({ "type": "notice" }))["text"].as_str().unwrap(), "unpushed");
+    assert_eq!(chat.exec(&format!("git cat-file -e {}", repo.tip())).code, Some(1));
+    assert_contains(chat.land().stderr, "left as it is");
 }

@@ -11,15 +11,20 @@ on_each_runtime!(a_chat_starts_from_a_spare_that_follows_the_trunk, copies_share
 fn a_chat_starts_from_a_spare_that_follows_the_trunk(runtime: Runtime) {
     let server = Setup::new(runtime).with_config("spares = 1").start();
     let repo = server.project(&APP);
-    let spare = server.spare_with("home/copy", "");
+    // This server reads its file only when it starts.
+    let settings = json!({ "prepare": "sh install.sh", "run": { "web": "cp src/main.js ~/copy; node echo.mjs" } });
+    repo.commit(&[("toyon.json", &settings.to_string()), ECHO, ("src/main.js", "first")]);
+    let spare = server.spare_with("home/copy", "first");
     assert_eq!(server.toyon(&["chats", "--json"]).json(), json!([]));
     server.toyon(&["chat", "show", &spare]).refused(&["no chat"]);
 
     repo.commit(&[("src/main.js", "moved on")]);
-    assert_eq!(server.spare_with("tree/src/main.js", "moved on"), spare, "it is updated in place");
+    assert_eq!(server.spare_with("home/copy", "moved on"), spare, "it is updated in place");
     repo.commit(&[("src/main.js", "just now")]);
     let chat = server.chat("RUN: cp src/main.js ~/seen");
     assert_eq!((&chat.id, chat.sh("cat ~/seen; git status --porcelain").as_str()), (&spare, "just now"));
+
+    assert_eq!((chat.visit("/").status().as_u16(), chat.sh("cat ~/copy").as_str()), (200, "just now"));
 
     let outdated = server.spare_with("home/copy", "");
     repo.commit(&[("yarn.lock", "2")]);
@@ -29,6 +34,15 @@ fn a_chat_starts_from_a_spare_that_follows_the_trunk(runtime: Runtime) {
     eventually("the old spare's removal", || {
         (!server.home().join(format!("chats/{outdated}.git")).exists()).then_some(())
     });
+}
+
+#[test]
+fn a_spare_whose_setup_ran_on_older_code_is_not_used() {
+    let server = Setup::new(need!(Runtime::bubblewrap())).with_config("spares = 1").start();
+    let repo = server.project(&[("toyon.json", r#"{ "setup": "cat schema >> ~/database" }"#), ("schema", "one")]);
+    server.spare_with("home/database", "one");
+    repo.commit(&[("schema", "two")]);
+    assert_eq!(server.chat("SAY: hi").sh("cat ~/database"), "two");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Agent;
 use crate::app::App;
-use crate::budget::Claimant;
+use crate::budget::{self, Claimant};
 use crate::runtime::Progress;
 use crate::workers::Job;
 
@@ -19,7 +19,7 @@ pub async fn install(app: &App, agent: &Agent, progress: &Progress) -> Result<()
     if agent.is_installed(app) {
         return Ok(());
     }
-    let job = Job::start(app, None, Claimant::Urgent, progress).await?;
+    let job = Job::start(app, None, budget::admit(app, Claimant::Urgent, progress).await, progress).await?;
     let wanted = format!("{}@{}", package.name, package.version);
     let command = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=http", &wanted];
     let mut fetched = 0;

@@ -18,7 +18,10 @@ use crate::store::Role;
 const GRACE: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(250);
 
-pub struct Budget(watch::Sender<Queue>);
+pub struct Budget {
+    queue: watch::Sender<Queue>,
+    per_worker_mb: i64,
+}
 
 /// Dropping it frees the place, or leaves the queue.
 pub struct Place {
@@ -29,15 +32,17 @@ pub struct Place {
 impl Budget {
     pub fn new(settings: &config::Memory) -> Self {
         let usual = || Meminfo::current().map_or(0, |memory| (memory.mem_total >> 20) * 4 / 5);
-        Self(watch::Sender::new(Queue::new(
-            (settings.budget_mb.unwrap_or_else(usual) / settings.per_worker_mb) as usize,
-        )))
+        let places = settings.budget_mb.unwrap_or_else(usual) / settings.per_worker_mb;
+        Self {
+            queue: watch::Sender::new(Queue::new(places as usize)),
+            per_worker_mb: settings.per_worker_mb.get() as i64,
+        }
     }
 
     fn join(&self, claimant: Claimant) -> Place {
         let mut ticket = 0;
-        self.0.send_modify(|queue| ticket = queue.join(claimant));
-        Place { queue: self.0.clone(), ticket }
+        self.queue.send_modify(|queue| ticket = queue.join(claimant));
+        Place { queue: self.queue.clone(), ticket }
     }
 
     /// For a worker that is already running.
@@ -48,7 +53,7 @@ impl Budget {
     }
 
     pub fn has_room_to_spare(&self) -> bool {
-        self.0.borrow().has_room_to_spare() && percent_free() >= 20
+        self.queue.borrow().has_room_to_spare() && headroom_mb() >= self.per_worker_mb
     }
 }
 
@@ -76,7 +81,7 @@ pub async fn admit(app: &App, claimant: Claimant, progress: &Progress) -> Place 
         });
         match outcome {
             Ok(()) => return place,
-            Err(0) if claimant != Claimant::Nobody && make_room(app).await => {}
+            Err(0) if claimant != Claimant::Nobody && make_room(app, claimant == Claimant::Urgent).await => {}
             Err(0) => progress.say("Waiting for memory, which other chats are using. This one is next."),
             Err(ahead) => progress.say(format!("Waiting for memory, behind {ahead} more.")),
         }
@@ -86,17 +91,19 @@ pub async fn admit(app: &App, claimant: Claimant, progress: &Progress) -> Place 
 
 /// Workers can use more than they count as, so the machine's real memory is watched too.
 pub async fn relieve_pressure(app: &App) {
-    if percent_free() < 10 {
-        make_room(app).await;
+    if headroom_mb() < 0 {
+        make_room(app, false).await;
     }
 }
 
-fn percent_free() -> u64 {
-    Meminfo::current().ok().and_then(|memory| Some(memory.mem_available? * 100 / memory.mem_total)).unwrap_or(100)
+/// The machine's free memory, beyond a tenth that should stay free.
+fn headroom_mb() -> i64 {
+    let headroom = |memory: Meminfo| Some((memory.mem_available? as i64 - memory.mem_total as i64 / 10) >> 20);
+    Meminfo::current().ok().and_then(headroom).unwrap_or(i64::MAX)
 }
 
 /// Has a spare go to sleep, or else the chat that has been idle longest. Returns whether one is going.
-async fn make_room(app: &App) -> bool {
+async fn make_room(app: &App, is_urgent: bool) -> bool {
     let mut candidates = Vec::new();
     for worker in app.workers.all() {
         if worker.is_yielding() {
@@ -105,7 +112,8 @@ async fn make_room(app: &App) -> bool {
         if let Some(id) = worker.chat()
             && let Ok(Some(chat)) = app.store.chat(id).await
             && chat.status.require_idle().is_ok()
-            && (chat.role == Role::Spare || worker.unused_for() >= GRACE)
+            // The shared tier may be in the place that is kept for landing, and never idle.
+&&            (chat.role == Role::Spare || (chat.role == Role::Shared && is_urgent) || worker.unused_for() >= GRACE)
         {
             candidates.push((chat.role == Role::Spare, worker.unused_for(), chat.id, worker));
         }

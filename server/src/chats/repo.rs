@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::projects;
 
 const MAX_PACK_BYTES: u64 = 2 << 30;
+const COUNT_LIMIT: std::time::Duration = std::time::Duration::from_mins(2);
 
 pub fn open(app: &App, chat: &str) -> Repo {
     Repo::bare(app.home.chat_repo(chat))
@@ -80,7 +81,9 @@ async fn verify(
         ensure!(repo.has_commit(id).await?, "{id} is not a commit");
         refs += &format!("update refs/checkpoints/{id} {id}\n");
     }
-    let keep = repo.git(["update-ref", "--stdin"]).input(refs).run();
-    let ((), changes) = tokio::try_join!(keep, super::diff::count(&repo, &base, &commit))?;
+    let changes = tokio::time::timeout(COUNT_LIMIT, super::diff::count(&repo, &base, &commit))
+        .await
+        .context("it has too many files")??;
+    repo.git(["update-ref", "--stdin"]).input(refs).run().await?;
     Ok(Checkpoint { commit, base, extras, changes })
 }

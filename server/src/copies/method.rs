@@ -22,7 +22,7 @@ pub async fn find(app: &App, image: Option<String>) -> Result<Method> {
     // The sweep would take the trial's container for a leftover.
     let _no_sweep = app.locks.lock("sweep", "").await;
     let trial = app.home.jobs().join(new_id());
-    for part in ["lower", "upper", "work"] {
+    for part in ["lower", "upper", "tree.work"] {
         Account::for_workers(&app.config.worker).create_folder(&trial.join(part))?;
     }
     std::fs::write(trial.join("lower/file"), "text")?;
@@ -38,7 +38,7 @@ pub async fn find(app: &App, image: Option<String>) -> Result<Method> {
 }
 
 async fn can_overlay(app: &App, trial: &Path, image: Option<String>) -> bool {
-    let overlay = Some(Overlay { lower: trial.join("lower"), work: trial.join("work") });
+    let overlay = Some(Overlay { lower: trial.join("lower"), work: trial.join("tree.work") });
     let spec = Spec {
         id: new_id(),
         image,

@@ -44,7 +44,7 @@ pub async fn lay_out(app: &App, copy: &Path, project: Option<&str>, snapshot: Op
     let layers = match layers(copy) {
         Some(layers) => layers,
         None => {
-            let layers = create(copy, snapshot).await?;
+            let layers = create(app, copy, snapshot).await?;
             mounts.extend(
                 project
                     .and_then(|project| cache::latest(app, project))
@@ -58,6 +58,10 @@ pub async fn lay_out(app: &App, copy: &Path, project: Option<&str>, snapshot: Op
     for (part, target) in LAYERED {
         let (upper, work) = (copy.join(part), copy.join(format!("{part}.work")));
         account.create_folder(&upper)?;
+        if let Some(used) = std::fs::read_dir(app.home.work_folders())?.flatten().next().filter(|_| !work.exists()) {
+            // Another copy may take it first.
+            let _ = std::fs::rename(used.path(), &work);
+        }
         account.create_folder(&work)?;
         let overlay =
             layers.lower.as_ref().map(|key| Overlay { lower: app.home.snapshots().join(key).join(part), work });
@@ -72,7 +76,7 @@ pub async fn lay_out(app: &App, copy: &Path, project: Option<&str>, snapshot: Op
     Ok(mounts)
 }
 
-async fn create(copy: &Path, snapshot: Option<&Snapshot>) -> Result<Layers> {
+async fn create(app: &App, copy: &Path, snapshot: Option<&Snapshot>) -> Result<Layers> {
     std::fs::create_dir_all(copy)?;
     let mut layers = Layers::default();
     if let Some(snapshot) = snapshot {
@@ -82,7 +86,7 @@ async fn create(copy: &Path, snapshot: Option<&Snapshot>) -> Result<Layers> {
             Method::Reflink | Method::Plain => {
                 for (part, _) in LAYERED {
                     // What an interrupted attempt left. No worker has had it.
-                    remove(&copy.join(part)).await?;
+                    remove(app, &copy.join(part)).await?;
                     method::duplicate(&snapshot.folder.join(part), &copy.join(part), "auto").await?;
                 }
             }
@@ -106,7 +110,14 @@ pub fn discard(app: &App, folder: &Path) -> std::io::Result<()> {
 }
 
 /// Only for a folder that no container has any more. Neither step follows symbolic links.
-pub async fn remove(folder: &Path) -> Result<()> {
+pub async fn remove(app: &App, folder: &Path) -> Result<()> {
+    // In an overlay's work folder, the kernel leaves files that belong to whoever mounted it, such as Docker's root.
+    // It clears them at the next mount, so a folder that cannot be removed is kept for another copy.
+    for work in LAYERED.map(|(part, _)| folder.join(format!("{part}.work"))) {
+        if std::fs::remove_dir(work.join("work")).is_err() && std::fs::remove_dir_all(&work).is_err() && work.exists() {
+            std::fs::rename(work, app.home.work_folders().join(new_id()))?;
+        }
+    }
     if folder.exists() && tokio::fs::remove_dir_all(folder).await.is_err() {
         // Some tools, such as Go, make their folders read-only.
         tokio::process::Command::new("chmod").args(["-R", "u+rwX"]).arg(folder).output().await?;

@@ -13,7 +13,7 @@ use toyon_proto::link;
 
 use super::method::{self, Method};
 use crate::app::App;
-use crate::budget::Claimant;
+use crate::budget::{self, Claimant, Place};
 use crate::ids::digest;
 use crate::memo::Memo;
 use crate::projects::trunk::Trunk;
@@ -103,10 +103,14 @@ pub async fn ensure(
         return Ok(Some(snapshot));
     }
     progress.say("Installing the project's dependencies, which later chats will share");
+    let is_wanted =
+        || open(app, &key).is_none() && app.snapshots.failures.get(&key).is_none_or(|at| at.elapsed() >= RETRY_AFTER);
+    // The lock is never held while waiting for a place, which a spare may do for ever.
+    drop(app.locks.lock("snapshot", &key).await);
+    let place = if is_wanted() { Some(budget::admit(app, claimant, progress).await) } else { None };
     let _only_one = app.locks.lock("snapshot", &key).await;
-    let failed_lately = app.snapshots.failures.get(&key).is_some_and(|at| at.elapsed() < RETRY_AFTER);
-    if !failed_lately && open(app, &key).is_none() {
-        if let Err(error) = build(app, project, trunk, (&key, prepared), claimant, progress).await {
+    if let Some(place) = place.filter(|_| is_wanted()) {
+        if let Err(error) = build(app, project, trunk, (&key, prepared), place, progress).await {
             tracing::warn!(project = project.name, "no snapshot was built: {error:#}");
             app.snapshots.failures.set(&key, Instant::now());
         }
@@ -120,7 +124,7 @@ async fn build(
     project: &Project,
     trunk: &Trunk,
     (key, prepared): (&str, String),
-    claimant: Claimant,
+    place: Place,
     progress: &Progress,
 ) -> Result<()> {
     let Trunk { commit, settings, .. } = trunk;
@@ -138,7 +142,7 @@ async fn build(
         },
         services: link::Services { env: projects::settings::place_variables(""), ..Default::default() },
     };
-    let job = Job::start(app, Some(subject), claimant, progress).await?;
+    let job = Job::start(app, Some(subject), place, progress).await?;
     for command in settings.stages().0 {
         progress.say(format!("Running `{command}`, whose result later chats will share"));
         let (code, log) = job.run(&["/bin/sh", "-c", &command], settings.timeouts.setup, |_| ()).await?;

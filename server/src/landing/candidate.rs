@@ -1,5 +1,8 @@
 //! Builds the commit that the trunk would move to.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use anyhow::Context;
 use toyon_git::{Identity, Repo, records};
 use toyon_proto::settings::Method;
@@ -25,12 +28,14 @@ pub async fn build(
 ) -> Result<String, Failure> {
     let repo = repo::open(app, &chat.id);
     let (base, work) = (landing.checkpoint.base.as_str(), landing.checkpoint.commit.as_str());
-    let unresolved = with_markers(&repo, work, &chat.status.conflicts).await?;
+    // Some conflicts have no markers, such as those in binary files.
+    let unresolved = match chat.status.conflicts.clone() {
+        untouched if !untouched.is_empty() => untouched,
+        _ => with_markers(&repo, base, work).await?,
+    };
     if !unresolved.is_empty() {
-        let reason = format!(
-            "Conflict markers remain in {}. Ask the agent to resolve them, then land again.",
-            unresolved.join(", ")
-        );
+        let reason =
+            format!("Conflicts remain in {}. Ask the agent to resolve them, then land again.", unresolved.join(", "));
         return Err(Error::Conflict(reason).into());
     }
     let merged = repo.merge(base, &trunk.commit, work).await?;
@@ -55,11 +60,14 @@ pub async fn build(
     };
     let commit = match trunk.settings.land.method {
         Method::Squash => finish(&trunk.commit, &merged.tree).await?,
-        Method::Rebase => finish(&replay(&repo, base, work, &trunk.commit, &author).await?, &merged.tree).await?,
-        Method::Merge => {
+        // If the trunk was rewritten, a branch on the old base would bring back what was taken out.
+        Method::Merge if repo.is_ancestor(base, &trunk.commit).await? => {
             let branch = finish(&replay(&repo, base, work, base, &author).await?, &repo.tree_of(work).await?).await?;
             let message = format!("Merge {}\n\n{}", crate::reconciler::branch_name(&chat.id), landing.message);
             repo.commit(&merged.tree, &[&trunk.commit, &branch], &message, &author).await?
+        }
+        Method::Merge | Method::Rebase => {
+            finish(&replay(&repo, base, work, &trunk.commit, &author).await?, &merged.tree).await?
         }
     };
     Ok(commit)
@@ -93,11 +101,15 @@ async fn replay(repo: &Repo, base: &str, work: &str, onto: &str, author: &Identi
     Ok(tip)
 }
 
-async fn with_markers(repo: &Repo, commit: &str, paths: &[String]) -> anyhow::Result<Vec<String>> {
-    if paths.is_empty() {
+/// The files in which `commit` has a sync's conflict markers.
+async fn with_markers(repo: &Repo, base: &str, commit: &str) -> anyhow::Result<Vec<String>> {
+    const MARKER: &str = "^(<{7}|>{7}) [0-9a-f]{40}";
+    let touched = repo.git(["diff-tree", "-r", "-z", "--name-only", "-G", MARKER, base, commit]).bytes().await?;
+    if touched.is_empty() {
         return Ok(Vec::new());
     }
-    let search = repo.git(["grep", "-z", "-l", "-E", "^(<{7}|>{7}) [0-9a-f]{40}", commit, "--"]).args(paths);
+    let search =
+        repo.git(["grep", "-z", "-l", "-E", MARKER, commit, "--"]).args(records(&touched).map(OsStr::from_bytes));
     let found = search.answer().await?.unwrap_or_default();
     Ok(records(found.as_bytes()).map(|hit| String::from_utf8_lossy(&hit[commit.len() + 1..]).into_owned()).collect())
 }

@@ -6,7 +6,7 @@ use toyon_proto::link::{self, Checkpoint};
 use toyon_proto::settings::Settings;
 
 use crate::app::App;
-use crate::budget::Claimant;
+use crate::budget::{self, Claimant};
 use crate::chats::{repo, run_shown, with_progress};
 use crate::copies;
 use crate::error::{Error, Result};
@@ -97,7 +97,7 @@ async fn start_job(
                 ..Default::default()
             },
         };
-        Job::start(app, Some(subject), Claimant::Urgent, progress).await
+        Job::start(app, Some(subject), budget::admit(app, Claimant::Urgent, progress).await, progress).await
     });
     let job = job.await?;
     let needed = inputs::prepare_key(app, &repo, commit, settings).await?;

@@ -42,14 +42,23 @@ pub async fn finish(app: &App, chat: &Chat, landing: &Landing) -> Result<()> {
     let _one_per_project = app.locks.lock("landing", &chat.project_id).await;
     let event = land(app, chat, landing).await;
     let event = event.unwrap_or_else(|Failure { reason, conflicts }| Event::LandingFailed { reason, conflicts });
-    app.log.append(&chat.id, event).await.map(drop)
+    let has_landed = matches!(event, Event::Landed { .. });
+    app.log.append(&chat.id, event).await?;
+    if has_landed {
+        repo::open(app, &chat.id).git(["update-ref", "-d", &attempt_ref(landing)]).run().await?;
+    }
+    Ok(())
+}
+
+/// Set before the trunk moves, so that a landing whose success was never recorded is recognised, not repeated.
+fn attempt_ref(landing: &Landing) -> String {
+    format!("refs/landings/{}", landing.checkpoint.commit)
 }
 
 async fn land(app: &App, chat: &Chat, landing: &Landing) -> Result<Event, Failure> {
     let project = app.store.project_of(chat).await?;
     let repo = repo::open(app, &chat.id);
-    // Set before the trunk moves, so that a landing whose end was never recorded is recognised, not repeated.
-    let attempt = format!("refs/landings/{}", landing.seq);
+    let attempt = attempt_ref(landing);
     let mut refused: Option<(String, Error)> = None;
     for _ in 0..TRIES {
         let trunk = trunk::refresh(app, &project, remote::LIMIT).await?;
@@ -70,7 +79,9 @@ async fn land(app: &App, chat: &Chat, landing: &Landing) -> Result<Event, Failur
                     refused = Some((trunk.commit, error));
                     continue;
                 }
-                trunk::note_landing(app, &project, &repo, &attempt).await?;
+                if let Err(error) = trunk::note_landing(app, &project, &repo, &attempt).await {
+                    tracing::warn!("the mirror is behind a landing: {error}");
+                }
                 tokio::spawn(check::after_landing(
                     app.clone(),
                     chat.clone(),

@@ -1,5 +1,6 @@
 use axum::Json;
 use axum::extract::{Path, State};
+use toyon_git::is_object_id;
 use toyon_proto::api::{Accepted, Land};
 use toyon_proto::event::Event;
 use utoipa_axum::router::OpenApiRouter;
@@ -40,8 +41,11 @@ async fn land(
     }
     if let Some(seen) = request.checkpoint {
         let repo = repo::open(&app, &id);
-        let seen_tree = repo.resolve(&format!("{seen}^{{tree}}")).await.ok().flatten();
-        if seen_tree != Some(repo.tree_of(&checkpoint.commit).await?) {
+        // The same files on another base are another change.
+        let content = async |commit: &str| {
+            repo.git(["rev-parse", &format!("{commit}^{{tree}}"), &format!("{commit}^1")]).text().await.ok()
+        };
+        if !is_object_id(&seen) || content(&seen).await != content(&checkpoint.commit).await {
             return Err(Error::Conflict(
                 "The files have changed since you looked. Look over the changes, then land again.".into(),
             ));

@@ -17,6 +17,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::http::Host;
 use crate::memo::Memo;
+use crate::reconciler;
 use crate::store::Chat;
 
 pub const ENTRY_PATH: &str = "/__toyon/enter";
@@ -58,7 +59,7 @@ pub async fn enter(app: &App, address: &Address, request: &Parts) -> Result<Resp
     let Query(entry) = Query::<Entry>::try_from_uri(&request.uri).map_err(|_| Error::Unauthenticated)?;
     let actor = Actor::from_token(app, &entry.ticket, Audience::PreviewTicket(address.audience())).await?;
     // A chat made from a spare may still be catching up with the trunk.
-    app.log.wait_until(&address.chat, |chat| chat.status.sync.is_none() || !chat.status.has_worker()).await?;
+    reconciler::catch_up(app, &address.chat).await?;
 
     let audience = Audience::PreviewCookie(address.audience());
     let name = cookies::own_name(address);

@@ -41,6 +41,7 @@ pub fn for_browser(headers: &mut HeaderMap, address: &Address, target: &Target) 
     // Nothing else may read a preview with its visitor's cookie, or wipe the app's storage through it.
     headers.remove(ACCESS_CONTROL_ALLOW_CREDENTIALS);
     headers.remove("clear-site-data");
+    headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
     // Whatever the page says about framing, the app may frame it and nothing else may.
     headers.remove(X_FRAME_OPTIONS);
     rewrite(headers, CONTENT_SECURITY_POLICY, |text| {

@@ -57,7 +57,7 @@ pub async fn surprises(app: &App, project: &Project, trunk_commit: &str) -> Resu
         let (mirror, Project { location, trunk, .. }) = (super::mirror(app, project), project);
         if let Some(tip) = trunk::checkout_tip(app, project)
             && tip != trunk_commit
-            && !mirror.is_ancestor(&tip, trunk_commit).await.unwrap_or(false)
+            && !Repo::at(location).is_ancestor(&tip, trunk_commit).await.unwrap_or(false)
         {
             surprises.push(format!(
                 "This chat starts from the remote's {trunk}, without the unpushed commits in {location}."

@@ -13,8 +13,6 @@ use crate::error::Result;
 use crate::store::Project;
 
 const TRUNK: &str = "refs/heads/trunk";
-/// The trunk branch of a person's checkout, which differs from `TRUNK` if they land by pushing.
-const CHECKOUT: &str = "refs/toyon/checkout";
 
 #[derive(Clone)]
 pub struct Trunk {
@@ -23,33 +21,37 @@ pub struct Trunk {
     pub route: Route,
 }
 
-/// The mirror's two references.
 #[derive(Clone, PartialEq)]
 pub(super) struct Tips {
     trunk: String,
+    /// The same branch in a person's checkout. If they land by pushing it may be ahead, and its commits then stay
+    /// out of the mirror, which every worker can read.
     checkout: Option<String>,
 }
 
-async fn read_tips(mirror: &Repo) -> Result<Tips> {
-    let (trunk, checkout) = tokio::try_join!(mirror.resolve(TRUNK), mirror.resolve(CHECKOUT))?;
-    Ok(Tips { trunk: trunk.context("the mirror has no trunk")?, checkout })
+async fn read_tips(app: &App, project: &Project) -> Result<Tips> {
+    let trunk = mirror(app, project).resolve(TRUNK).await?.context("the mirror has no trunk")?;
+    Ok(Tips { trunk, checkout: if project.local { Checkout::of(project).tip().await.ok() } else { None } })
 }
 
 /// The trunk as it was last seen.
 pub async fn known(app: &App, project: &Project) -> Result<Trunk> {
-    let mirror = mirror(app, project);
     let Tips { trunk: commit, checkout } = match app.known.tips.get(&project.id) {
         Some(tips) => tips,
-        None => read_tips(&mirror).await?,
+        None => read_tips(app, project).await?,
     };
-    let settings = settings::at(app, &mirror, project, &commit).await?;
+    let settings = settings::at(app, &mirror(app, project), project, &commit).await?;
     let route = match checkout {
-        Some(own) if own == commit => settings.land.route.unwrap_or(Route::Merge),
-        Some(own) => settings::at(app, &mirror, project, &own).await?.land.route.unwrap_or(Route::Merge),
+        Some(own) => checkouts_route(app, project, &own).await?,
+        None if project.local => settings.land.route.unwrap_or(Route::Merge),
         // With no checkout, the remote is all there is to merge into.
         None => settings.land.route.filter(|route| *route != Route::Merge).unwrap_or(Route::Push),
     };
     Ok(Trunk { commit, settings, route })
+}
+
+async fn checkouts_route(app: &App, project: &Project, tip: &str) -> Result<Route> {
+    Ok(settings::at(app, &Checkout::of(project).repo, project, tip).await?.land.route.unwrap_or(Route::Merge))
 }
 
 /// The trunk as it is now.
@@ -63,16 +65,12 @@ pub async fn refresh(app: &App, project: &Project, limit: Duration) -> Result<Tr
     }
 
     let (checkout, before) = (Checkout::of(project), app.known.tips.get(&project.id));
-    let mut tip = checkout.tip().await?;
-    if before.as_ref().and_then(|tips| tips.checkout.as_ref()) != Some(&tip) {
-        fetch(&mirror, &project.location, &branch, CHECKOUT).run().await?;
-        tip = mirror.resolve(CHECKOUT).await?.context("nothing was fetched")?;
-    }
-    if let None | Some(Route::Merge) = settings::at(app, &mirror, project, &tip).await?.land.route {
-        if before == Some(Tips { trunk: tip.clone(), checkout: Some(tip.clone()) }) {
+    let tip = checkout.tip().await?;
+    if checkouts_route(app, project, &tip).await? == Route::Merge {
+        if before == Some(Tips { trunk: tip.clone(), checkout: Some(tip) }) {
             return known(app, project).await;
         }
-        mirror.git(["update-ref", TRUNK, &tip]).run().await?;
+        fetch(&mirror, &project.location, &branch, TRUNK).run().await?;
     } else {
         // Through the checkout, whose settings may hold the way in.
         let name = checkout.remote().await?;
@@ -92,7 +90,7 @@ pub async fn note_landing(app: &App, project: &Project, from: &Repo, reference: 
 
 /// Brings all that follows the mirror up to date.
 async fn take_note(app: &App, project: &Project) -> Result<Trunk> {
-    let tips = read_tips(&mirror(app, project)).await?;
+    let tips = read_tips(app, project).await?;
     if app.known.tips.get(&project.id).is_none_or(|before| before.trunk != tips.trunk) {
         if let Err(error) = update_root_view(app, project, &tips.trunk).await {
             tracing::warn!(project = project.name, "TOYON_ROOT is out of date: {error:#}");

@@ -24,6 +24,7 @@ pub use self::orders::{branch_name, cache_orders, tree_orders};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::events::Archive;
+use crate::store::Chat;
 use crate::workers::Worker;
 
 const TICK: Duration = Duration::from_secs(2);
@@ -93,6 +94,19 @@ pub async fn wake(app: &App, chat: &str) -> Result<Arc<Worker>> {
     };
     worker.touch();
     Ok(worker)
+}
+
+/// Waits out a sync, until the worker has its orders for the new code.
+pub async fn catch_up(app: &App, chat: &str) -> Result<Chat> {
+    let now = app.log.wait_until(chat, |chat| chat.status.sync.is_none() || !chat.status.has_worker()).await?;
+    if let Some(worker) = app.workers.of_chat(chat) {
+        let base = crate::chats::latest_checkpoint(&now).base;
+        let is_told =
+            |orders: &Desired| orders.tree.iter().flat_map(|tree| &tree.start).any(|start| start.base == base);
+        // A second sync may overtake the first.
+        let _ = tokio::time::timeout(Duration::from_secs(5), worker.ordered(is_told)).await;
+    }
+    Ok(now)
 }
 
 /// Somebody wants the worker's dev servers. Returns once it has orders to run them.

@@ -94,6 +94,7 @@ pub fn cache_orders(settings: &Settings) -> Option<link::Cache> {
 
 async fn services(app: &App, chat: &Chat, settings: &Settings) -> Result<link::Services> {
     let (repo, checkpoint) = (chats::repo::open(app, &chat.id), chats::latest_checkpoint(chat));
+    let is_catching_up = chat.status.turns == 0 && chat.status.sync.is_some();
     let is_shared_tier = chat.role == Role::Shared;
     let wanted: Vec<_> = match is_shared_tier {
         true => settings.all_servers().filter(|(.., run)| run.from == Source::Trunk).collect(),
@@ -109,6 +110,12 @@ async fn services(app: &App, chat: &Chat, settings: &Settings) -> Result<link::S
             shown,
             ..Default::default()
         };
+        // A server need not watch its files, so a spare's restart with the trunk, up to the commit it is claimed at.
+        server.revision.clone_from(if chat.role == Role::Spare || is_catching_up {
+            &checkpoint.base
+        } else {
+            &chat.base
+        });
         if run.from == Source::Trunk {
             // Such a command is not expected to watch its files, so it restarts when they change.
             let revision = |commit| inputs::revision(app, &repo, commit, &run.paths);

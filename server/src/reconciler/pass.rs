@@ -31,12 +31,14 @@ pub async fn run(app: &App, id: &str) -> Result<()> {
         && let Err(ending) = worker.attachment(&*app.runtime).await?
     {
         workers::dismiss(app, worker).await?;
-        return stop::record_loss(app, id, &ending).await;
+        return stop::record_loss(app, id, &ending, worker.has_attached()).await;
     }
     let Some(chat) = app.store.chat(id).await? else { return Ok(()) };
     match worker {
         Some(worker) => with_worker(app, &chat, &worker).await,
-        None if chat.status.has_worker() => stop::record_loss(app, id, "It was not found after a restart.").await,
+        None if chat.status.has_worker() => {
+            stop::record_loss(app, id, "It was not found after a restart.", false).await
+        }
         None => without_worker(app, &chat, woken).await,
     }
 }
@@ -87,7 +89,10 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
     }
     orders::send(app, chat, worker, winding_down).await?;
 
-    if is_busy {
+    let must_yield = status.turn.as_ref().is_some_and(|turn| turn.stopping) || status.archive == Archive::Requested;
+    if is_busy && must_yield {
+        stop::insist(app, chat, worker).await
+    } else if is_busy {
         Ok(())
     } else if winding_down {
         stop::sleep(app, chat, worker).await

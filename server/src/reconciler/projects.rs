@@ -1,6 +1,6 @@
 //! Follows each project's trunk, and keeps its standbys in step.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use toyon_proto::settings::Route;
@@ -32,9 +32,9 @@ pub async fn run(app: App, tick: Duration) {
 
 async fn follow(app: App, id: String, tick: Duration) {
     let mut due = app.reconciler.projects_due.subscribe();
-    let (mut asked_remote, mut synced) = (Instant::now(), HashMap::new());
+    let (mut asked_remote, mut notes) = (Instant::now(), standby::Notes::default());
     loop {
-        if let Err(error) = pass(&app, &id, &mut asked_remote, &mut synced).await {
+        if let Err(error) = pass(&app, &id, &mut asked_remote, &mut notes).await {
             // Whoever starts a chat is told the same.
             tracing::debug!(project = id, "{error}");
         }
@@ -42,12 +42,12 @@ async fn follow(app: App, id: String, tick: Duration) {
     }
 }
 
-async fn pass(app: &App, id: &str, asked_remote: &mut Instant, synced: &mut HashMap<String, String>) -> Result<()> {
+async fn pass(app: &App, id: &str, asked_remote: &mut Instant, notes: &mut standby::Notes) -> Result<()> {
     let project = projects::find(app, id).await?;
     let is_local = project.local && trunk::known(app, &project).await.is_ok_and(|trunk| trunk.route == Route::Merge);
     if is_local || asked_remote.elapsed() >= ASK_REMOTE_EVERY {
         *asked_remote = Instant::now();
         let _ = trunk::refresh(app, &project, remote::PATIENCE).await;
     }
-    standby::tend(app, &project, &trunk::known(app, &project).await?, synced).await
+    standby::tend(app, &project, &trunk::known(app, &project).await?, notes).await
 }

@@ -12,6 +12,7 @@ use crate::store::{Chat, Role};
 use crate::workers::{self, Worker};
 use crate::{chats, copies, projects};
 
+const OBEDIENCE: std::time::Duration = std::time::Duration::from_secs(15);
 const ASLEEP: Event = Event::Worker { state: WorkerState::Asleep, reason: None };
 
 /// The copy stays, so a failed checkpoint loses nothing.
@@ -70,12 +71,30 @@ pub async fn remove_copy(app: &App, chat: &Chat) -> Result<()> {
     app.log.append_all(&chat.id, events).await.map(drop)
 }
 
-pub async fn record_loss(app: &App, id: &str, ending: &str) -> Result<()> {
+/// A Stop does not depend on the worker's goodwill. Its copy stays, so ending it loses no files.
+pub async fn insist(app: &App, chat: &Chat, worker: &Worker) -> Result<()> {
+    let doing = |chat: &Chat| {
+        (chat.status.turn.is_some().then_some(chat.status.turns), chat.status.sync.is_some(), chat.status.worker)
+    };
+    let moved_on = app.log.wait_until(&chat.id, |now| doing(now) != doing(chat));
+    if tokio::time::timeout(OBEDIENCE, moved_on).await.is_err() {
+        workers::dismiss(app, worker).await?;
+        record_loss(app, &chat.id, "It did not answer a request to stop.", true).await?;
+    }
+    Ok(())
+}
+
+/// `witnessed` says that it ended under this server, and not with the whole machine.
+pub async fn record_loss(app: &App, id: &str, ending: &str, witnessed: bool) -> Result<()> {
     let chat = app.store.known_chat(id).await?;
+    let reason = format!("The chat's container stopped. {ending}");
+    // Its successor would be given the same work, and might end the same way for ever.
+    if witnessed && (chat.status.worker == WorkerState::Starting || chat.status.sync.is_some()) {
+        return app.log.append(id, Event::Worker { state: WorkerState::Failed, reason: Some(reason) }).await.map(drop);
+    }
     if chat.role != Role::Chat {
         return app.log.append(id, ASLEEP).await.map(drop);
     }
-    let reason = format!("The chat's container stopped. {ending}");
     let turn_end = chat.status.turn.is_some().then(|| Event::TurnEnded {
         turn: chat.status.turns,
         outcome: TurnOutcome::Failed,

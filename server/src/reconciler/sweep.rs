@@ -26,14 +26,16 @@ async fn sweep(app: &App) -> Result<()> {
     remove_containers(app, |id| !wanted().contains(id)).await?;
     drop(listing);
     for folder in folders.iter().filter(|folder| !wanted_then.contains(&*folder.file_name().to_string_lossy())) {
-        copies::remove(&folder.path()).await?;
+        if let Err(error) = copies::remove(app, &folder.path()).await {
+            tracing::warn!("{error:#}");
+        }
     }
     copies::collect(app)?;
 
     // With no worker anywhere, nothing runs from an earlier version's toolbox.
     if let Some(current) = app.toolbox.get().filter(|_| wanted().is_empty()) {
         for old in std::fs::read_dir(app.home.toolboxes())?.flatten().filter(|entry| entry.path() != current.folder()) {
-            copies::remove(&old.path()).await?;
+            copies::remove(app, &old.path()).await?;
         }
     }
     Ok(())

@@ -99,10 +99,11 @@ impl Store {
     /// Turns the spare `chat.id` into that chat.
     pub async fn claim_spare(&self, chat: &NewChat<'_>) -> Result<()> {
         let update = query(
-            "UPDATE chats SET role = 'chat', recipe = NULL, owner_id = ?, request = ?, title = ?, agent = ?, created_at = ?
+            "UPDATE chats SET role = 'chat', recipe = NULL, owner_id = ?, request = ?, title = ?, agent = ?, base = ?, created_at = ?
              WHERE id = ?",
         );
-        let update = update.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(now());
+        let update =
+            update.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base).bind(now());
         update.bind(chat.id).execute(&self.writer).await.map(drop)
     }
 

@@ -73,6 +73,7 @@ impl Attachment {
     fn new(app: App, worker: Arc<Worker>) -> (Self, mpsc::Receiver<link::Request>) {
         let (sender, receiver) = mpsc::channel(64);
         let requests = sender.downgrade();
+        worker.has_attached.store(true, std::sync::atomic::Ordering::Relaxed);
         worker.requests.send_replace(Some(sender));
         (Self { app, worker, requests }, receiver)
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use tokio::net::UnixStream;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 use toyon_proto::link::{Answer, Desired, Empty, Request, request};
 use toyon_proto::text::clip;
@@ -14,6 +14,8 @@ use crate::budget::{Claimant, Place};
 use crate::runtime::Runtime;
 
 const ATTACH_DEADLINE: Duration = Duration::from_mins(1);
+const MAX_CONNECTIONS: usize = 512;
+const MAX_HEAVY_CONNECTIONS: usize = 24;
 const MAX_NOTICES: usize = 100;
 
 /// What a worker's token opens.
@@ -45,6 +47,10 @@ pub struct Worker {
     pub(super) place: Mutex<Option<Place>>,
     /// Whether it should sleep to make room for another.
     yielding: AtomicBool,
+    /// Whether it has dialled this server, as opposed to an earlier one.
+    pub(super) has_attached: AtomicBool,
+    pub(super) connections: Semaphore,
+    pub(super) heavy_connections: Semaphore,
 }
 
 impl Worker {
@@ -64,6 +70,9 @@ impl Worker {
             noticed: Default::default(),
             place: Mutex::new(Some(place)),
             yielding: Default::default(),
+            has_attached: Default::default(),
+            connections: Semaphore::new(MAX_CONNECTIONS),
+            heavy_connections: Semaphore::new(MAX_HEAVY_CONNECTIONS),
         }
     }
 
@@ -94,6 +103,10 @@ impl Worker {
 
     pub fn is_attached(&self) -> bool {
         self.requests.borrow().is_some()
+    }
+
+    pub fn has_attached(&self) -> bool {
+        self.has_attached.load(Ordering::Relaxed)
     }
 
     /// Waits for it to dial in. The inner error says how it ended instead; the outer one is the runtime's.

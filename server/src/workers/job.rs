@@ -9,7 +9,7 @@ use toyon_proto::link::{self, Desired};
 
 use super::{Duty, Launch, Worker, launch};
 use crate::app::App;
-use crate::budget::{self, Claimant};
+use crate::budget::Place;
 use crate::copies::Snapshot;
 use crate::ids::new_id;
 use crate::runtime::Progress;
@@ -33,15 +33,10 @@ pub struct Job {
 }
 
 impl Job {
-    pub async fn start(
-        app: &App,
-        subject: Option<Subject<'_>>,
-        claimant: Claimant,
-        progress: &Progress,
-    ) -> Result<Self> {
+    pub async fn start(app: &App, subject: Option<Subject<'_>>, place: Place, progress: &Progress) -> Result<Self> {
         let (id, about) = (new_id(), subject.as_ref());
         let spec = Launch {
-            place: budget::admit(app, claimant, progress).await,
+            place,
             copy: &app.home.jobs().join(&id),
             duty: Duty::Job { reads: about.and_then(|subject| subject.chat).map(String::from) },
             project: about.map(|subject| subject.project.id.as_str()),

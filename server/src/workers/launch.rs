@@ -47,7 +47,10 @@ pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Resul
         worker.attachment(&*app.runtime).await?.map_err(anyhow::Error::msg).context("The worker did not start")
     };
     if let Err(error) = start.await {
-        let _ = dismiss(app, &worker).await;
+        if dismiss(app, &worker).await.is_err() && worker.chat().is_none() {
+            // No pass looks after a job, so the sweep must.
+            app.workers.remove(&worker);
+        }
         return Err(error);
     }
     Ok(worker)

@@ -53,6 +53,10 @@ async fn admit(app: App, mut stream: UnixStream) -> Result<()> {
         ensure!(matches!(purpose, Purpose::Control(_)), "unknown token");
         return tokio::time::timeout(OPEN_DEADLINE, control::serve(app, None, stream)).await?;
     };
+    let _connection = worker.connections.try_acquire().context("too many connections")?;
+    // These hold a request in memory, or run git.
+    let is_heavy = matches!(purpose, Purpose::Models(_) | Purpose::Fetch(_));
+    let _heavy = if is_heavy { Some(worker.heavy_connections.acquire().await?) } else { None };
     let span = tracing::info_span!("worker", id = worker.id, chat = worker.chat());
     let serve = dispatch(app, worker.clone(), purpose, stream).instrument(span);
     worker.dismissed.run_until_cancelled(serve).await.unwrap_or(Ok(()))

@@ -110,7 +110,8 @@ impl Setup {
         let mut command = clean_command(&self.binary);
         command.args(args).envs(&self.env).current_dir(&self.dir);
         if let Some(user) = self.user {
-            command.uid(user).gid(user);
+            // In this group, which the engine's socket belongs to.
+            command.uid(user).gid(if self.env.contains_key("DOCKER_HOST") { 0 } else { user });
         }
         command
     }

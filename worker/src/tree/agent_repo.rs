@@ -1,16 +1,15 @@
 //! The `.git` in the working tree.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use toyon_git::{Git, Repo};
+use toyon_git::Repo;
 use toyon_proto::{layout, link};
 
 use super::{files, state, toyon_git};
 
 pub struct AgentRepo {
-    repo: Repo,
+    pub repo: Repo,
     branch: String,
     trunk: String,
     author: [String; 2],
@@ -30,8 +29,9 @@ impl AgentRepo {
         }
     }
 
-    pub fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Git {
-        self.repo.git(args)
+    /// Whether it still has an index, and the trunk's history.
+    pub async fn is_intact(&self, base: &str) -> bool {
+        git_dir().join("index").exists() && self.repo.is_ancestor(base, "HEAD").await.unwrap_or(false)
     }
 
     /// Puts the chat's branch at `head` and the trunk at `base`, leaving the files alone.
@@ -56,8 +56,8 @@ impl AgentRepo {
         let Self { branch, trunk, .. } = self;
         let refs = format!("update refs/heads/{branch} {head}\nupdate refs/heads/{trunk} {base}\n");
         tokio::try_join!(
-            self.git(["update-ref", "--stdin"]).input(refs).run(),
-            self.git(["read-tree", "--reset", head]).run()
+            self.repo.git(["update-ref", "--stdin"]).input(refs).run(),
+            self.repo.git(["read-tree", "--reset", head]).run()
         )?;
         Ok(std::fs::write(git_dir().join("HEAD"), format!("ref: refs/heads/{branch}\n"))?)
     }

@@ -1,6 +1,8 @@
 //! Turns the files on disk into a git tree.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,8 +19,11 @@ pub fn init(git_dir: &Path) -> Result<()> {
         for folder in ["info", "objects/info", "refs"] {
             std::fs::create_dir_all(git_dir.join(folder))?;
         }
-        let config =
-            format!("[core]\nrepositoryformatversion = 0\n[include]\npath = {}\n", super::state("author").display());
+        // Without `fsync`, a power cut could leave an index that names empty objects.
+        let config = format!(
+            "[core]\nrepositoryformatversion = 0\nfsync = added\nfsyncMethod = batch\n[include]\npath = {}\n",
+            super::state("author").display()
+        );
         std::fs::write(git_dir.join("config"), config)?;
         std::fs::write(git_dir.join("HEAD"), "ref: refs/heads/unborn\n")?;
         // A project with no .gitignore yet must not land its dependencies.
@@ -29,21 +34,54 @@ pub fn init(git_dir: &Path) -> Result<()> {
     Ok(())
 }
 
+const IGNORED_BUT_TRACKED: [&str; 5] = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+
 /// Records every file that is not ignored, and ignored ones that the agent's repository tracks.
-pub async fn record(own: &Repo, agents: &AgentRepo) -> Result<String> {
+pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String> {
     add_all(own).await?;
-    let ignored_but_tracked = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
-    let (ours, theirs) = tokio::join!(own.git(ignored_but_tracked).bytes(), agents.git(ignored_but_tracked).bytes());
-    // If the agent broke its repository, what was tracked stays tracked.
-    if let (ours, Ok(theirs)) = (ours?, theirs)
+    let (ours, theirs) =
+        tokio::join!(own.git(IGNORED_BUT_TRACKED).bytes(), agents.repo.git(IGNORED_BUT_TRACKED).bytes());
+    if let (ours, Ok(mut theirs)) = (ours?, theirs)
         && ours != theirs
     {
-        let (ours, theirs): (HashSet<_>, HashSet<_>) = (records(&ours).collect(), records(&theirs).collect());
+        if !agents.is_intact(base).await {
+            // It has not stopped tracking the trunk's files on purpose.
+            let on_trunk = own.git(["ls-tree", "-r", "-z", "--name-only", base]).bytes().await?;
+            let on_trunk: HashSet<_> = records(&on_trunk).collect();
+            theirs
+                .extend(records(&ours).filter(|path| on_trunk.contains(path)).flat_map(|path| [path, b"\0"].concat()));
+        }
         // Such as a `.env` that was checkpointed before it was ignored.
-        update_index(own, &["--force-remove"], &ours - &theirs).await?;
-        update_index(own, &["--add", "--remove"], &theirs - &ours).await?;
+        track_instead(own, &ours, &theirs).await?;
     }
     own.git(["write-tree"]).text().await
+}
+
+/// After the agent's index has been reset, has it track the same ignored files as the checkpoint does.
+pub async fn share_ignored(own: &Repo, agents: &AgentRepo) -> Result<()> {
+    let (ours, theirs) =
+        tokio::try_join!(own.git(IGNORED_BUT_TRACKED).bytes(), agents.repo.git(IGNORED_BUT_TRACKED).bytes())?;
+    if ours == theirs { Ok(()) } else { track_instead(&agents.repo, &theirs, &ours).await }
+}
+
+async fn track_instead(repo: &Repo, tracked: &[u8], wanted: &[u8]) -> Result<()> {
+    let (tracked, wanted): (HashSet<_>, HashSet<_>) = (records(tracked).collect(), records(wanted).collect());
+    update_index(repo, &["--force-remove"], &tracked - &wanted).await?;
+    update_index(repo, &["--add", "--remove"], &wanted - &tracked).await
+}
+
+/// Moves untracked files out of the tree. After a rewind, they are those that only a later `.gitignore` ignored.
+pub async fn set_aside_untracked(own: &Repo) -> Result<()> {
+    let untracked = own.git(["ls-files", "-z", "--others", "--exclude-standard"]).bytes().await?;
+    let aside = super::state(&format!("set-aside-{}", std::time::UNIX_EPOCH.elapsed()?.as_millis()));
+    for path in records(&untracked).map(|path| Path::new(OsStr::from_bytes(path))) {
+        let (from, to) = (Path::new(layout::TREE).join(path), aside.join(path));
+        std::fs::create_dir_all(to.parent().expect("under the state folder"))?;
+        if from.symlink_metadata()?.is_file() {
+            std::fs::copy(from, to)?;
+        }
+    }
+    own.git(["clean", "--force", "-d", "--quiet"]).run().await
 }
 
 /// `git add --all`, which also takes the files inside nested repositories.

@@ -72,19 +72,25 @@ impl Tree {
         if !is_current {
             if !is_new {
                 // Only files that the index knows get removed.
-                files::record(&tree.own, &tree.agents).await?;
+                files::record(&tree.own, &tree.agents, &start.base).await?;
             }
-            tree.start_from(&start).await?;
+            tree.start_from(&start, is_new).await?;
         }
         Ok(tree)
     }
 
-    async fn start_from(&mut self, start: &Checkpoint) -> Result<()> {
+    async fn start_from(&mut self, start: &Checkpoint, is_new: bool) -> Result<()> {
         self.own.git(["read-tree", "--reset", "-u", &start.commit]).run().await?;
+        if !is_new {
+            files::set_aside_untracked(&self.own).await?;
+        }
         extras::restore(&self.own, &start.extras, &self.conversation).await?;
         let is_trunk = start.commit == start.base;
         let agents_commit = if is_trunk { None } else { self.own.resolve(&format!("{}^2", start.commit)).await? };
         self.agents.reset(agents_commit.as_ref().unwrap_or(&start.base), &start.base).await?;
+        if !is_trunk {
+            files::share_ignored(&self.own, &self.agents).await?;
+        }
         self.save_position()
     }
 
@@ -97,7 +103,8 @@ impl Tree {
     /// Returns whether the files differ from the previous checkpoint's.
     pub async fn checkpoint(&mut self, turn: u32) -> Result<bool> {
         let base = self.position.base.as_str();
-        let (tree, head) = tokio::join!(files::record(&self.own, &self.agents), self.agents.copy_head(&self.own, base));
+        let (tree, head) =
+            tokio::join!(files::record(&self.own, &self.agents, base), self.agents.copy_head(&self.own, base));
         let parents: Vec<_> = [base].into_iter().chain(head.as_deref()).collect();
         let tree = tree?;
         let (commit, extras) =
@@ -118,12 +125,14 @@ impl Tree {
         }
         transfer::fetch(&self.link, &self.own, &[&order.landed], &order.onto).await?;
         let common = if order.landed.is_empty() { &self.position.base } else { &order.landed };
-        let now = files::record(&self.own, &self.agents).await?;
-        let merged = self.own.merge(common, &order.onto, &now).await?;
+        let now = files::record(&self.own, &self.agents, &self.position.base).await?;
+        // Where there can be no markers, as in a binary file, the first side stays: the chat's.
+        let merged = self.own.merge(common, &now, &order.onto).await?;
         self.own.git(["read-tree", "-m", "-u", &now, &merged.tree]).run().await?;
         self.position.base.clone_from(&order.onto);
         self.save_position()?;
         self.agents.reset(&order.onto, &order.onto).await?;
+        files::share_ignored(&self.own, &self.agents).await?;
         Ok(merged.conflicts)
     }
 

@@ -31,7 +31,7 @@ pub struct Status {
     pub generation: u64,
     pub landing: Option<Landing>,
     pub sync: Option<Sync>,
-    /// The files that syncs left with conflict markers.
+    /// The files that a sync left in conflict, until a turn or an edit has had the chance to resolve them.
     pub conflicts: Vec<String>,
     pub archive: Archive,
 }
@@ -129,10 +129,17 @@ impl Status {
                 require(self.turn.is_some() && *turn == self.turns, OUT_OF_ORDER)?;
                 self.turn = None;
                 self.last_turn_failed = *outcome == TurnOutcome::Failed;
+                if *outcome == TurnOutcome::Done {
+                    self.conflicts.clear();
+                }
             }
             Event::Checkpoint { turn, checkpoint } => {
                 require(turn.is_none_or(|turn| self.turn.is_some() && turn == self.turns), OUT_OF_ORDER)?;
-                self.checkpoint = Some(checkpoint.clone());
+                if self.checkpoint.replace(checkpoint.clone()).is_some_and(|before| before.commit != checkpoint.commit)
+                    && self.sync.is_none()
+                {
+                    self.conflicts.clear();
+                }
             }
             Event::Worker { state, .. } => self.move_worker(*state)?,
             Event::LandingStarted { by, message, checkpoint } => {
@@ -144,7 +151,6 @@ impl Status {
                 let landing = self.landing.take().ok_or(OUT_OF_ORDER)?;
                 self.sync = Some(Sync { seq, onto: commit.clone(), landed: Some(landing.checkpoint.commit) });
                 self.topic = None;
-                self.conflicts.clear();
             }
             Event::LandingFailed { .. } => drop(self.landing.take().ok_or(OUT_OF_ORDER)?),
             Event::SyncRequested { onto } => {
@@ -160,6 +166,7 @@ impl Status {
             Event::Rewound { checkpoint, .. } => {
                 self.require_idle()?;
                 self.checkpoint = Some(checkpoint.clone());
+                self.conflicts.clear();
                 (self.generation, self.unsaved, self.last_turn_failed) = (seq, false, false);
             }
             Event::Forked { turn, mode, checkpoint, .. } => {

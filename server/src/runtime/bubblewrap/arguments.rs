@@ -34,7 +34,9 @@ impl Bubblewrap {
         let mut command = Command::new(&self.program);
         command.args(["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]);
         command.args(["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--ro-bind", "/usr", "/usr"]);
-        command.args(["--tmpfs", "/tmp", "--tmpfs", "/var/tmp"]);
+        // These are held in memory, even where no cgroup counts it.
+        let size = (u64::from(self.settings.memory_mb) << 19).to_string();
+        command.args(["--size", &size, "--tmpfs", "/tmp", "--size", &size, "--tmpfs", "/var/tmp"]);
         for folder in ["/bin", "/sbin", "/lib", "/lib64"] {
             match std::fs::read_link(folder) {
                 Ok(target) => command.arg("--symlink").arg(target).arg(folder),
