@@ -5,9 +5,7 @@ use std::collections::HashMap;
 
 use anyhow::anyhow;
 use std::time::{Duration, Instant};
-use tokio::net::UnixStream;
 use toyon_proto::event::{Event, Person, WorkerState};
-use toyon_proto::link::request::Kind;
 use toyon_proto::settings::Source;
 
 use crate::app::App;
@@ -18,6 +16,7 @@ use crate::ids::{digest, new_id};
 use crate::projects::trunk::{self, Trunk};
 use crate::projects::{self, inputs};
 use crate::store::{Chat, NewChat, Project, Role};
+use crate::workers::Socket;
 use crate::{agents, copies, reconciler};
 
 /// A spare that failed, or had to make room, is not tried again sooner than this after its last start.
@@ -147,7 +146,7 @@ async fn retire(app: &App, chat: &Chat) -> Result<()> {
 }
 
 /// A connection from `chat` to a server of its project's shared tier, which is started and synced if need be.
-pub async fn connect_shared(app: &App, chat: &str, port: u32) -> Result<UnixStream> {
+pub async fn connect_shared(app: &App, chat: &str, port: u32) -> Result<Socket> {
     let project = app.store.project_of(&app.store.known_chat(chat).await?).await?;
     let trunk = trunk::known(app, &project).await?;
     if !trunk.settings.all_servers().any(|(own, _, run)| u32::from(own) == port && run.from == Source::Trunk) {
@@ -177,5 +176,5 @@ pub async fn connect_shared(app: &App, chat: &str, port: u32) -> Result<UnixStre
         reconciler::catch_up(app, &id).await?;
     }
     reconciler::use_servers(app, &worker).await;
-    Ok(worker.request(Kind::Connect(port)).await?)
+    Ok(worker.connect(port).await?)
 }

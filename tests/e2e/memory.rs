@@ -16,7 +16,7 @@ fn waits_for_memory(chat: &crate::harness::Chat) {
 
 #[test]
 fn servers_stop_before_their_worker_and_a_visit_brings_them_back() {
-    let server = Setup::new(need!(Runtime::bubblewrap())).with_config("sleep_after = '3s'").start();
+    let server = Setup::new(need!(Runtime::bubblewrap())).with_config("sleep_after = '5s'").start();
     server.project(&[ECHO, RUN_ECHO]);
     let chat = server.chat("SAY: hi");
     chat.wait_for(json!({ "type": "server", "state": "stopped" }));

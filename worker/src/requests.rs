@@ -1,9 +1,12 @@
 //! The control plane's one-off requests, each answered on a connection of its own.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IoSlice};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use tokio::io::AsyncReadExt;
 use tokio::net::UnixStream;
 use toyon_proto::link::exec_output::Kind as Output;
@@ -22,8 +25,8 @@ pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
     match request.kind.context("a request from a newer control plane")? {
         Kind::Connect(port) => {
             let connected = worker.services.connect(&worker.desired, port).await;
-            let mut tunnel = reply(connected.as_ref().err()).await;
-            tokio::io::copy_bidirectional_with_sizes(&mut tunnel, &mut connected?, 32 << 10, 32 << 10).await?;
+            let stream = reply(connected.as_ref().err()).await;
+            pass_socket(&stream, connected?.as_fd())?;
         }
         Kind::Exec(exec) => {
             let ready = worker.tree().await;
@@ -37,6 +40,15 @@ pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
         }
         Kind::Checkpoint(_) => drop(reply(worker.checkpoint(0).await.as_ref().err()).await),
     }
+    Ok(())
+}
+
+/// The control plane then talks to the dev server itself. `stream` is new, so there is room in it.
+fn pass_socket(stream: &UnixStream, socket: BorrowedFd) -> Result<()> {
+    let (sockets, mut space) = ([socket], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&sockets));
+    sendmsg(stream, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?;
     Ok(())
 }
 

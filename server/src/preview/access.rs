@@ -103,7 +103,7 @@ async fn recognise(app: &App, audience: &str, token: &str) -> Option<Arc<Actor>>
     if let Some(known) = visitors.get(token).filter(is_fresh) {
         return Some(known.actor.clone());
     }
-    let actor = Arc::new(Actor::from_token(app, token, Audience::PreviewCookie(audience)).await.ok()?);
+    let actor = Arc::new(Box::pin(Actor::from_token(app, token, Audience::PreviewCookie(audience))).await.ok()?);
     visitors.set(
         token,
         Arc::new(Visitor { actor: actor.clone(), audience: audience.into(), checked: Instant::now(), revocations }),

@@ -62,9 +62,10 @@ fn shown(orders: &Desired) -> Option<&Server> {
     orders.services.as_ref()?.servers.iter().find(|server| server.shown)
 }
 
+/// Rare steps are boxed, since every request pays to move the whole future.
 pub async fn serve(app: &App, address: Address, request: Request) -> Response {
     let result = match request.uri().path() {
-        access::ENTRY_PATH => access::enter(app, &address, &request.into_parts().0).await,
+        access::ENTRY_PATH => Box::pin(access::enter(app, &address, &request.into_parts().0)).await,
         SCRIPT_PATH => Ok(web::page_script()),
         _ => forward(app, address, request).await,
     };
@@ -82,7 +83,7 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
     let mut request = Request::from_parts(head, body);
     let worker = match app.workers.of_chat(&address.chat) {
         Some(worker) => worker,
-        None => reconciler::wake(app, &address.chat).await?,
+        None => Box::pin(reconciler::wake(app, &address.chat)).await?,
     };
     reconciler::use_servers(app, &worker).await;
     let no_page = || Error::NotFound("This chat has no page. Add a `run` command to the project's toyon.json.".into());

@@ -1,4 +1,4 @@
-//! Pooled HTTP connections to dev servers, each carried by a connection that the worker opens.
+//! Pooled HTTP connections to dev servers.
 
 use std::task::{Context, Poll};
 
@@ -10,11 +10,9 @@ use futures::future::BoxFuture;
 use hyper::body::Incoming;
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
-use tokio::net::UnixStream;
-use toyon_proto::link::request::Kind;
 
 use super::address::Target;
-use crate::workers::Workers;
+use crate::workers::{Socket, Workers};
 use axum::http::uri::Scheme;
 
 pub struct Tunnels(Client<Connector, Body>);
@@ -39,7 +37,7 @@ impl Tunnels {
 struct Connector(Workers);
 
 impl tower::Service<Uri> for Connector {
-    type Response = TokioIo<UnixStream>;
+    type Response = TokioIo<Socket>;
     type Error = anyhow::Error;
     type Future = BoxFuture<'static, Result<Self::Response>>;
 
@@ -52,7 +50,7 @@ impl tower::Service<Uri> for Connector {
         Box::pin(async move {
             let (chat, port) = uri.host().zip(uri.port_u16()).context("not a tunnel's address")?;
             let worker = workers.of_chat(chat).context("The chat's container has stopped.")?;
-            Ok(TokioIo::new(worker.request(Kind::Connect(port.into())).await?))
+            Ok(TokioIo::new(worker.connect(port.into()).await?))
         })
     }
 }

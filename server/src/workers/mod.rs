@@ -6,6 +6,7 @@ mod handle;
 mod job;
 mod launch;
 mod link;
+mod socket;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -15,6 +16,7 @@ pub use handle::{Duty, Worker};
 pub use job::{Job, Subject};
 pub use launch::{Launch, dismiss, launch};
 pub use link::{listen, serve};
+pub use socket::Socket;
 
 use crate::app::App;
 
