@@ -1,11 +1,11 @@
 mod chat;
 mod events;
 mod exec;
-#[cfg(target_os = "linux")]
-mod linux;
 mod open;
 mod project;
 mod send;
+#[cfg(target_os = "linux")]
+mod serve;
 mod server;
 mod user;
 
@@ -39,9 +39,9 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Restart(flags) => server::restart(output, flags.into()).await,
         Command::Logs { follow } => server::logs(follow).await,
         #[cfg(target_os = "linux")]
-        Command::Serve(flags) => linux::serve(flags.into()).await,
+        Command::Serve(flags) => serve::run(flags.into()).await,
         #[cfg(target_os = "linux")]
-        Command::Worker => linux::worker().await,
+        Command::Worker => toyon_worker::run().await,
         #[cfg(target_os = "linux")]
         Command::DemoAgent => Ok(toyon_worker::demo::run().await?),
         #[cfg(not(target_os = "linux"))]

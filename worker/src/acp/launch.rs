@@ -69,7 +69,7 @@ impl Running {
                 Ok(())
             };
             if let Err(error) = client.connect_with(transport, main).await {
-                tracing::warn!("the connection to the agent failed: {error}");
+                eprintln!("the connection to the agent failed: {error}");
             }
         });
         let _tasks = [watch_process, converse].map(AbortOnDropHandle::new);

@@ -17,11 +17,10 @@ use crate::{Worker, requests};
 /// Returns if the control plane disowns this worker.
 pub async fn stay_attached(worker: &Arc<Worker>) {
     loop {
-        if let Err(error) = attach(worker).await {
-            if error.downcast_ref::<Status>().is_some_and(|status| status.code() == Code::Unauthenticated) {
-                return;
-            }
-            tracing::debug!("the link dropped: {error}");
+        if let Err(error) = attach(worker).await
+            && error.downcast_ref::<Status>().is_some_and(|status| status.code() == Code::Unauthenticated)
+        {
+            return;
         }
         tokio::time::sleep(super::RETRY).await;
     }

@@ -16,7 +16,7 @@ pub async fn serve_outbound(link: &Link) -> Result<()> {
     for destination in std::env::var(layout::FORWARDS_VARIABLE).unwrap_or_default().split_whitespace() {
         match TcpListener::bind(destination).await {
             Ok(listener) => drop(tokio::spawn(serve(link.clone(), listener, Some(destination.into())))),
-            Err(error) => tracing::warn!("{destination} is not forwarded: {error}"),
+            Err(error) => eprintln!("{destination} is not forwarded: {error}"),
         }
     }
     serve(link.clone(), TcpListener::bind((Ipv4Addr::LOCALHOST, layout::OUTBOUND_PORT)).await?, None).await

@@ -41,7 +41,7 @@ pub async fn upload(link: &Link, own: &Repo, checkpoint: &Checkpoint, stored: &C
     loop {
         let mut stream = link.dial(Purpose::Upload(Upload { checkpoint: Some(checkpoint.clone()), turn })).await;
         if let Err(error) = own.pack(&wanted, &known, &mut stream).await {
-            tracing::warn!("a pack was not sent whole: {error:#}");
+            eprintln!("a pack was not sent whole: {error:#}");
         }
         let _ = stream.shutdown().await;
         match read_frame::<Outcome>(stream).await {
