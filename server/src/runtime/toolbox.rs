@@ -47,11 +47,8 @@ impl Toolbox {
             {
                 bundle(&tools, &git_core.join(name), name).await?;
             }
-            // These are last on PATH, for an image that has none of its own.
             for manager in ["pnpm", "yarn", "bun"] {
-                let script =
-                    format!("#!/bin/sh\nexec npx --yes --prefer-offline --package={manager} -- {manager} \"$@\"\n");
-                write_script(&tools.join("bin").join(manager), &script)?;
+                write_script(&tools.join("bin").join(manager), include_str!("package-manager.sh"))?;
             }
             fs::create_dir(draft.path().join("node"))?;
             if let Some(node) = &node {
