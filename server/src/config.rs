@@ -131,8 +131,8 @@ impl Config {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             read => read.with_context(|| format!("Cannot read {}", file.display()))?,
         };
-        let mut config: Self =
-            toml::from_str(&text).map_err(|error| anyhow!("{}: {error}Fix it and start again.", file.display()))?;
+        let mut config: Self = toml::from_str(&text)
+            .map_err(|error| anyhow!("Fix {}, then start again. {}", file.display(), error.to_string().trim()))?;
         config.host.make_ascii_lowercase();
         config.port = overrides.port.unwrap_or(config.port);
         config.runtime = overrides.runtime.or(config.runtime);

@@ -145,3 +145,12 @@ fn the_diff_describes_each_kind_of_change() {
     ];
     assert_eq!(diff["files"].as_array().unwrap().iter().map(row).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn files_and_folders_can_change_places() {
+    let server = need!(Server::plain());
+    let repo = server.project(&[("file", "1"), ("folder/a", "2"), ("linked/a", "3"), ("same-size", "4")]);
+    let script = "echo -n 5 > same-size; rm -r file folder linked; mkdir file; touch file/a folder; ln -s file linked";
+    server.chat(&format!("RUN: {script}")).land().ok();
+    assert_eq!(repo.sh("git ls-files; cat same-size"), "file/a\nfolder\nlinked\nsame-size\n5");
+}

@@ -49,6 +49,8 @@ impl AgentRepo {
         // Commits from an earlier life of this chat are in the worker's repository.
         let alternates = format!("{}\n{}\n", layout::OBJECTS, state("git/objects").display());
         std::fs::write(git_dir().join("objects/info/alternates"), alternates)?;
+        // It knows the files' sizes and times, so the agent's first `git status` need not read them all.
+        std::fs::copy(state("git/index"), git_dir().join("index"))?;
         self.point(head, base).await
     }
 

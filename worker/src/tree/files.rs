@@ -1,6 +1,6 @@
 //! Turns the files on disk into a git tree.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -65,7 +65,7 @@ pub async fn share_ignored(own: &Repo, agents: &AgentRepo) -> Result<()> {
 }
 
 async fn track_instead(repo: &Repo, tracked: &[u8], wanted: &[u8]) -> Result<()> {
-    let (tracked, wanted): (HashSet<_>, HashSet<_>) = (records(tracked).collect(), records(wanted).collect());
+    let (tracked, wanted): (BTreeSet<_>, BTreeSet<_>) = (records(tracked).collect(), records(wanted).collect());
     update_index(repo, &["--force-remove"], &tracked - &wanted).await?;
     update_index(repo, &["--add", "--remove"], &wanted - &tracked).await
 }
@@ -84,25 +84,42 @@ pub async fn set_aside_untracked(own: &Repo) -> Result<()> {
     own.git(["clean", "--force", "-d", "--quiet"]).run().await
 }
 
-/// `git add --all`, which also takes the files inside nested repositories.
+/// Like `git add --all`, but it also takes the files inside nested repositories. And `add` would store a copy of
+/// every file that is as new as the index, because it cannot touch the mirror's read-only objects.
 pub async fn add_all(repo: &Repo) -> Result<()> {
     let mut entered = HashSet::new();
     loop {
-        let untracked = repo.git(["ls-files", "-z", "--others", "--exclude-standard"]).bytes().await?;
+        let options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
+        let status = repo.git(["status"]).args(options).bytes().await?;
+        // The second letter of each record compares the file with the index.
+        let paths = |is_wanted: fn(u8) -> bool| {
+            records(&status).filter(move |record| is_wanted(record[1])).map(|record| &record[3..])
+        };
         // Git lists a nested repository as `folder/`, and looks inside once the index has any entry there. The
-        // entry is for a file that does not exist, so `add` drops it again.
+        // entry is for a file that does not exist, so it is dropped again below.
         let mut entries = Vec::new();
-        for folder in records(&untracked).filter(|path| path.ends_with(b"/") && entered.insert(path.to_vec())) {
+        for folder in
+            paths(|letter| letter == b'?').filter(|path| path.ends_with(b"/") && entered.insert(path.to_vec()))
+        {
             entries.extend([format!("100644 {EMPTY_BLOB}\t").as_bytes(), folder, b".toyon-nested\0"].concat());
         }
         if entries.is_empty() {
-            return repo.git(["add", "--all"]).run().await;
+            update_index(repo, &["--force-remove"], paths(|letter| letter == b'D').collect()).await?;
+            return update_index(
+                repo,
+                &["--add", "--remove", "--replace"],
+                paths(|letter| !b" D".contains(&letter)).collect(),
+            )
+            .await;
         }
         repo.git(["update-index", "-z", "--replace", "--index-info"]).input(entries).run().await?;
     }
 }
 
-async fn update_index(repo: &Repo, flags: &[&str], paths: HashSet<&[u8]>) -> Result<()> {
+async fn update_index(repo: &Repo, flags: &[&str], paths: BTreeSet<&[u8]>) -> Result<()> {
+    if paths.is_empty() {
+        return Ok(());
+    }
     let input = paths.into_iter().map(|path| [path, b"\0"].concat()).collect::<Vec<_>>().concat();
     repo.git(["update-index", "-z"]).args(flags).args(["--stdin"]).input(input).run().await
 }
