@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
 use crate::config;
@@ -61,6 +62,13 @@ impl Cgroups {
     /// A process joins by writing `0` to each.
     pub fn open(&self) -> io::Result<Vec<File>> {
         self.0.iter().map(|folder| File::options().write(true).open(folder.join("cgroup.procs"))).collect()
+    }
+
+    pub fn kill(&self) {
+        let members = self.0.iter().filter_map(|folder| fs::read_to_string(folder.join("cgroup.procs")).ok());
+        for pid in members.collect::<String>().lines().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)) {
+            let _ = kill_process(pid, Signal::KILL);
+        }
     }
 
     /// Returns false while a process is still inside.

@@ -25,7 +25,7 @@ pub struct Bubblewrap {
     settings: config::Worker,
     account: Account,
     etc: Vec<Mount>,
-    /// Holds `<id>.json` and `<id>.log` for each container.
+    /// Holds `<id>.log`, `<id>.cgroups` and `<id>.json` for each container.
     folder: PathBuf,
     can_limit: bool,
 }
@@ -36,7 +36,6 @@ struct Record {
     pid: i32,
     started: u64,
     boot: String,
-    cgroups: Cgroups,
 }
 
 impl Bubblewrap {
@@ -107,15 +106,17 @@ impl Runtime for Bubblewrap {
     }
 
     async fn start(&self, spec: &Spec, _: &Progress) -> Result<()> {
-        let cgroups = if self.can_limit { Cgroups::create(&spec.id, &self.settings)? } else { Cgroups::default() };
+        // First, because it is what lists the container, and so gets all the rest removed.
         let log = File::create(self.file(&spec.id, "log"))?;
+        let cgroups = if self.can_limit { Cgroups::create(&spec.id, &self.settings)? } else { Cgroups::default() };
+        fs::write(self.file(&spec.id, "cgroups"), serde_json::to_vec(&cgroups)?)?;
         let spawned = self
             .command(spec, &cgroups)
             .and_then(|mut command| Ok(command.stdout(Stdio::null()).stderr(log).spawn()?));
-        let mut child = spawned.inspect_err(|_| _ = cgroups.remove()).context("bubblewrap could not start")?;
+        let mut child = spawned.context("bubblewrap could not start")?;
         let pid = child.id().expect("not yet waited for") as i32;
         let boot = procfs::sys::kernel::random::boot_id()?;
-        let record = Record { pid, started: Process::new(pid)?.stat()?.starttime, boot, cgroups };
+        let record = Record { pid, started: Process::new(pid)?.stat()?.starttime, boot };
         fs::write(self.file(&spec.id, "json"), serde_json::to_vec(&record)?)?;
         tokio::spawn(async move { child.wait().await });
         Ok(())
@@ -140,18 +141,22 @@ impl Runtime for Bubblewrap {
     }
 
     async fn remove(&self, id: &str) -> Result<()> {
-        if let Some(record) = self.record(id) {
-            let gone = async {
-                while record.is_running() || !record.cgroups.remove() {
-                    if record.is_running() {
-                        record.kill_sandbox();
-                    }
-                    tokio::time::sleep(Duration::from_millis(5)).await;
+        let record = self.record(id);
+        let cgroups = fs::read(self.file(id, "cgroups")).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let cgroups: Cgroups = cgroups.unwrap_or_default();
+        let gone = async {
+            loop {
+                match record.as_ref().filter(|record| record.is_running()) {
+                    Some(record) => record.kill_sandbox(),
+                    None if cgroups.remove() => return,
+                    // The server died before it could record this one. Without cgroups, it ends when its token is refused.
+                    None => cgroups.kill(),
                 }
-            };
-            tokio::time::timeout(Duration::from_secs(30), gone).await.context("the sandbox does not end")?;
-        }
-        for extension in ["json", "log"] {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(30), gone).await.context("the sandbox does not end")?;
+        for extension in ["json", "cgroups", "log"] {
             let _ = fs::remove_file(self.file(id, extension));
         }
         Ok(())
