@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::harness::{Chat, Repo, Runtime, Server, Setup, clean_command, http};
 use crate::{median, report};
 
-const RUNS: usize = 7;
+const RUNS: usize = 9;
 /// With the 58,000 or so that the app installs, ten times as many.
 const MORE_FILES: &str = "node -e \"for (let p = 0; p < 5220; p++) { const d = 'node_modules/made-' + p; \
     fs.mkdirSync(d); for (let f = 0; f < 100; f++) fs.writeFileSync(d + '/' + f + '.js', 'export default ' + f) }\"";

@@ -114,6 +114,7 @@ fn a_container_has_no_privilege_network_or_host_files(kind: Runtime) {
         "id -un; [ $(id -u) != 0 ] && echo not root; echo $GIVEN ${{CARGO_MANIFEST_DIR:-nothing inherited}}
          grep -E 'CapEff|CapBnd|NoNewPrivs' /proc/self/status | tr -d '\t'
          grep -o '^ *[a-z0-9]*:' /proc/net/dev | tr -d ' ' | grep -E '^(lo|eth|en|wl|docker)'
+         getent hosts localhost >/dev/null || echo no localhost
          for file in /shared/new /usr/new /etc/new; do touch $file 2>/dev/null && echo wrote $file; done
          for path in '{dir}' '{home}/.cargo' /etc/shadow; do [ -r \"$path\" ] && echo read $path; done
          unshare --user true 2>/dev/null && echo made a user namespace"

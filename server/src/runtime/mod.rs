@@ -128,11 +128,12 @@ impl Account {
         std::os::unix::fs::chown(folder, Some(self.uid), Some(self.gid))
     }
 
-    /// Writes `passwd` and `group` into `folder`: many tools fail for a user with no name.
+    /// Writes `passwd`, `group` and `hosts` into `folder`: many tools fail for a user or a loopback with no name.
     fn write_names(self, folder: &Path) -> Result<Vec<Mount>> {
         let Self { uid, gid } = self;
         let passwd = format!("toyon:x:{uid}:{gid}::{}:/bin/bash\nroot:x:0:0::/root:/bin/sh\n", layout::HOME);
-        write_etc(folder, &[("passwd", &passwd), ("group", &format!("toyon:x:{gid}:\nroot:x:0:\n"))])
+        let group = format!("toyon:x:{gid}:\nroot:x:0:\n");
+        write_etc(folder, &[("passwd", &passwd), ("group", &group), ("hosts", "127.0.0.1 localhost\n::1 localhost\n")])
     }
 }
 

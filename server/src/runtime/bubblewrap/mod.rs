@@ -44,10 +44,9 @@ impl Bubblewrap {
         let program = which::which("bwrap").map_err(|_| anyhow!("bubblewrap is not installed"))?;
         let account = Account::for_workers(settings);
         let mut etc = account.write_names(&folder.join("etc"))?;
-        let hosts = ("hosts", "127.0.0.1 localhost\n::1 localhost ip6-localhost\n");
         etc.extend(write_etc(
             &folder.join("etc"),
-            &[hosts, ("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n")],
+            &[("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n")],
         )?);
         let can_limit = Cgroups::create(&crate::ids::new_id(), settings).is_ok_and(|cgroups| cgroups.remove());
         let runtime = Self { program, settings: settings.clone(), account, etc, folder: folder.into(), can_limit };

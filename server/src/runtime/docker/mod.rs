@@ -128,6 +128,8 @@ impl Runtime for Docker {
             entrypoint: Some(spec.command.clone()),
             env: Some(spec.env.iter().map(|(name, value)| format!("{name}={value}")).collect()),
             user: Some(format!("{}:{}", self.account.uid, self.account.gid)),
+            // It still gets a loopback of its own. Even for mode `none`, the engine's networking doubles a start.
+            network_disabled: Some(true),
             hostname: Some("localhost".into()),
             working_dir: Some("/".into()),
             labels: Some(labels.into()),
