@@ -18,15 +18,18 @@ fn kept(app: &App, project: &str) -> Vec<PathBuf> {
 }
 
 pub fn latest(app: &App, project: &str) -> Option<PathBuf> {
-    kept(app, project).pop()
+    kept(app, project).pop().map(|folder| folder.join("state"))
 }
 
 /// Ends `job`, whose code has become the trunk's.
 pub async fn keep(app: &App, project: &str, job: &Job) -> Result<()> {
     job.worker().request(request::Kind::KeepCache(Empty {})).await?;
-    let state = job.stop().await?.join("state");
+    // Inside a folder of the server's own, as in a copy: the sweep looks at the top of what it removes.
+    let draft = job.stop().await?.join("cache");
+    std::fs::create_dir(&draft)?;
+    std::fs::rename(job.folder().join("state"), draft.join("state"))?;
     std::fs::create_dir_all(app.home.caches(project))?;
-    std::fs::rename(state, app.home.caches(project).join(format!("{:015}", now())))?;
+    std::fs::rename(draft, app.home.caches(project).join(format!("{:015}", now())))?;
     // A worker may still be reading the one before.
     Ok(kept(app, project).iter().rev().skip(2).try_for_each(|old| super::discard(app, old))?)
 }

@@ -84,9 +84,10 @@ async fn create(app: &App, copy: &Path, snapshot: Option<&Snapshot>) -> Result<L
         match snapshot.facts.method {
             Method::Overlay => layers.lower = Some(snapshot.key.clone()),
             Method::Reflink | Method::Plain => {
+                // What an interrupted attempt left. No worker has had it.
+                remove(app, copy).await?;
+                std::fs::create_dir(copy)?;
                 for (part, _) in LAYERED {
-                    // What an interrupted attempt left. No worker has had it.
-                    remove(app, &copy.join(part)).await?;
                     method::duplicate(&snapshot.folder.join(part), &copy.join(part), "auto").await?;
                 }
             }
@@ -109,7 +110,8 @@ pub fn discard(app: &App, folder: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-/// Only for a folder that no container has any more. Neither step follows symbolic links.
+/// Only for a folder that no container has any more, and whose own entries no worker made. Below those, no
+/// symbolic link is followed.
 pub async fn remove(app: &App, folder: &Path) -> Result<()> {
     // In an overlay's work folder, the kernel leaves files that belong to whoever mounted it, such as Docker's root.
     // It clears them at the next mount, so a folder that cannot be removed is kept for another copy.
