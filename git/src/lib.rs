@@ -7,7 +7,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 pub use command::Git;
-pub use objects::{EMPTY_TREE, Identity, Merged, is_object_id};
+pub use objects::{Blob, EMPTY_TREE, Identity, Merged, is_object_id};
 
 /// `merge-tree --write-tree` arrived in this version.
 pub const OLDEST_VERSION: (u32, u32) = (2, 38);

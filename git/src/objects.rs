@@ -1,14 +1,22 @@
-//! Commits, merges and packs, none of which needs a working tree.
+//! Files, commits, merges and packs, none of which needs a working tree.
+
+use std::ffi::OsStr;
 
 use anyhow::{Result, bail};
 use tokio::io::AsyncWrite;
 
-use crate::{Repo, records};
+use crate::{Git, Repo, records};
 
 #[derive(Clone, Debug)]
 pub struct Identity {
     pub name: String,
     pub email: String,
+}
+
+pub struct Blob {
+    id: String,
+    pub size: usize,
+    pub path: String,
 }
 
 pub struct Merged {
@@ -53,7 +61,7 @@ impl Repo {
         commit.env("GIT_AUTHOR_DATE", DATE).env("GIT_COMMITTER_DATE", DATE).input("Checkpoint\n").text().await
     }
 
-    fn commit_tree(&self, tree: &str, parents: &[&str], author: &Identity) -> crate::Git {
+    fn commit_tree(&self, tree: &str, parents: &[&str], author: &Identity) -> Git {
         self.git(["commit-tree", "--no-gpg-sign", tree])
             .args(parents.iter().flat_map(|parent| ["-p", parent]))
             .env("GIT_AUTHOR_NAME", &author.name)
@@ -88,6 +96,36 @@ impl Repo {
             conflicts.push("(a renamed folder)".into());
         }
         Ok(Merged { tree, conflicts })
+    }
+
+    /// Those of `paths` that are files in `commit`.
+    pub async fn files(&self, commit: &str, paths: &[&str]) -> Result<Vec<Blob>> {
+        let format = "--format=%(objecttype) %(objectname) %(objectsize) %(path)";
+        let listing = self.git(["ls-tree", "-z", format, commit, "--"]).args(paths).bytes().await?;
+        let blob = |record| {
+            let ["blob", id, size, path] = str::from_utf8(record).ok()?.splitn(4, ' ').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            Some(Blob { id: id.into(), size: size.parse().unwrap_or(usize::MAX), path: path.into() })
+        };
+        Ok(records(&listing).filter_map(blob).collect())
+    }
+
+    pub async fn read(&self, blob: &Blob) -> Result<Vec<u8>> {
+        self.git(["cat-file", "blob", &blob.id]).bytes().await
+    }
+
+    /// Fetches `refspec` and nothing else.
+    pub fn fetch(&self, source: impl AsRef<OsStr>, refspec: &str) -> Git {
+        let quietly = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"];
+        self.git(quietly).args([source.as_ref(), refspec.as_ref()])
+    }
+
+    /// Feeds `receiver` a pack of all that `wanted` reaches and `known` does not.
+    pub async fn pack_into(&self, wanted: &str, known: &str, receiver: Git) -> Result<()> {
+        let (writer, reader) = tokio::io::duplex(64 << 10);
+        let (wanted, known) = ([wanted], [known]);
+        tokio::try_join!(self.pack(&wanted, &known, writer), receiver.stream(reader, tokio::io::sink())).map(drop)
     }
 
     /// Writes a pack of all that `wanted` reaches and `known` does not.

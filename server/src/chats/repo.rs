@@ -27,8 +27,7 @@ pub fn create(app: &App, chat: &str, project: &str) -> std::io::Result<()> {
 }
 
 pub async fn copy_checkpoints(app: &App, from: &str, to: &str) -> anyhow::Result<()> {
-    let fetch = open(app, to).git(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head"]);
-    fetch.args([app.home.chat_repo(from)]).args(["refs/checkpoints/*:refs/checkpoints/*"]).run().await
+    open(app, to).fetch(app.home.chat_repo(from), "refs/checkpoints/*:refs/checkpoints/*").run().await
 }
 
 pub async fn send_pack(app: &App, chat: &str, fetch: &Fetch, sink: impl AsyncWrite + Unpin) -> anyhow::Result<()> {

@@ -27,11 +27,6 @@ pub async fn uncommitted(project: &Project, trunk: &str, into: &Repo) -> Result<
         )));
     }
     let commit = checkout.timeless_commit(&merged.tree, &[trunk]).await?;
-    let (writer, reader) = tokio::io::duplex(64 << 10);
-    let (wanted, known) = ([commit.as_str()], [trunk]);
-    tokio::try_join!(
-        checkout.pack(&wanted, &known, writer),
-        into.git(["index-pack", "--stdin", "--fix-thin"]).stream(reader, tokio::io::sink())
-    )?;
+    checkout.pack_into(&commit, trunk, into.git(["index-pack", "--stdin", "--fix-thin"])).await?;
     Ok(merged.tree)
 }

@@ -92,9 +92,7 @@ impl Checkout {
 
     /// Copies the objects of `reference` from one of Toyon's repositories.
     pub async fn receive(&self, from: &Repo, reference: &str) -> Result<()> {
-        let fetch =
-            self.repo.git(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]);
-        Ok(fetch.args([from.dir().as_os_str(), reference.as_ref()]).run().await?)
+        Ok(self.repo.fetch(from.dir(), reference).run().await?)
     }
 
     /// Fails if moving the trunk to `commit` would touch uncommitted work.
@@ -110,11 +108,7 @@ impl Checkout {
         let Some(tree) = self.working_tree().await? else {
             // Unlike `update-ref`, this refuses a branch that is being rebased.
             let update = format!("{commit}:{}", self.trunk_ref());
-            return Ok(self
-                .repo
-                .git(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", ".", &update])
-                .run()
-                .await?);
+            return Ok(self.repo.fetch(".", &update).run().await?);
         };
         let careful = ["--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures"];
         let merge = tree.git(["merge", "--quiet"]).args(careful).args([commit]).run().await;

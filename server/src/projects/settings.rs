@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use std::sync::Arc;
-use toyon_git::{Repo, records};
+use toyon_git::Repo;
 use toyon_proto::jsonc::{self, Invalid};
 use toyon_proto::layout;
 use toyon_proto::settings::{FILES, File, Settings, local_name};
@@ -80,17 +80,11 @@ pub async fn committed(app: &App, repo: &Repo, commit: &str) -> Result<Option<Ar
 }
 
 async fn read_committed(repo: &Repo, commit: &str) -> Result<Option<File>> {
-    let format = "--format=%(objecttype) %(objectname) %(objectsize) %(path)";
-    let listing = repo.git(["ls-tree", "-z", format, commit, "--"]).args(FILES).bytes().await?;
-    let entries: Vec<_> = records(&listing).map(String::from_utf8_lossy).collect();
-    for entry in &entries {
-        let ["blob", id, size, name] = entry.split(' ').collect::<Vec<_>>()[..] else { continue };
-        if size.parse().unwrap_or(usize::MAX) > jsonc::MAX_BYTES {
-            return Err(jsonc::too_large(name).into());
-        }
-        return Ok(Some(File { name: name.into(), bytes: repo.git(["cat-file", "blob", id]).bytes().await? }));
+    match repo.files(commit, &FILES).await?.first() {
+        None => Ok(None),
+        Some(blob) if blob.size > jsonc::MAX_BYTES => Err(jsonc::too_large(&blob.path).into()),
+        Some(blob) => Ok(Some(File { name: blob.path.clone(), bytes: repo.read(blob).await? })),
     }
-    Ok(None)
 }
 
 fn local(project: &Project) -> Result<Vec<File>, Invalid> {

@@ -117,6 +117,5 @@ pub fn checkout_tip(app: &App, project: &Project) -> Option<String> {
 }
 
 fn fetch(into: &Repo, source: &str, from: &str, to: &str) -> toyon_git::Git {
-    let quietly = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-    into.git(quietly).args(["--", source, &format!("+{from}:{to}")])
+    into.fetch(source, &format!("+{from}:{to}"))
 }

@@ -67,6 +67,11 @@ impl Reconciler {
     }
 }
 
+/// Asks for a pass over every chat that has a worker.
+pub fn nudge_awake(app: &App) {
+    app.workers.all().iter().filter_map(|worker| worker.chat()).for_each(|chat| app.reconciler.nudge(chat));
+}
+
 /// The chat's worker, started if need be, once its files are in place.
 pub async fn wake(app: &App, chat: &str) -> Result<Arc<Worker>> {
     let before = app.store.known_chat(chat).await?;
@@ -177,7 +182,7 @@ async fn pass_and_report(app: App, chat: String) -> bool {
 /// Stops every turn, and puts every chat to sleep.
 pub async fn wind_down(app: &App) {
     app.reconciler.winding_down.cancel();
-    app.workers.all().iter().filter_map(|worker| worker.chat()).for_each(|chat| app.reconciler.nudge(chat));
+    nudge_awake(app);
     let all_asleep = async {
         while app.workers.all().iter().any(|worker| worker.chat().is_some()) {
             tokio::time::sleep(Duration::from_millis(20)).await;

@@ -83,10 +83,7 @@ impl AgentRepo {
         // The ref is set only once all of that history has been copied and checked.
         let copied = own.resolve("refs/agent").await.ok()?;
         if copied.as_ref() != Some(&head) {
-            let (writer, reader) = tokio::io::duplex(64 << 10);
-            let (wanted, known) = ([head.as_str()], [base]);
-            let unpack = own.git(["unpack-objects", "-q", "--strict"]).stream(reader, tokio::io::sink());
-            tokio::try_join!(self.repo.pack(&wanted, &known, writer), unpack).ok()?;
+            self.repo.pack_into(&head, base, own.git(["unpack-objects", "-q", "--strict"])).await.ok()?;
             own.git(["update-ref", "refs/agent", &head]).run().await.ok()?;
         }
         Some(head)

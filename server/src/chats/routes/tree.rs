@@ -43,7 +43,7 @@ pub async fn exec(
     }
     let worker = reconciler::wake(&app, &id).await?;
     if chat.status.sync.is_some() {
-        app.log.wait_until(&id, |chat| chat.status.sync.is_none() || !chat.status.has_worker()).await?;
+        reconciler::catch_up(&app, &id).await?;
     }
     let mut running = Running::start(worker.clone(), exec.command).await?;
     let revoked = actor.revoked(&app);

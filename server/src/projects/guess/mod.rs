@@ -4,7 +4,7 @@ mod stacks;
 
 use std::collections::BTreeMap;
 
-use toyon_git::{Repo, records};
+use toyon_git::Repo;
 use toyon_proto::api::{ProjectSettings, SettingsSource};
 use toyon_proto::jsonc;
 use toyon_proto::settings::{FILES, File, Settings};
@@ -12,9 +12,9 @@ use toyon_proto::settings::{FILES, File, Settings};
 use super::{mirror, remote, settings, trunk};
 use crate::app::App;
 use crate::auth::{Action, Actor};
-use crate::chats;
 use crate::error::{Error, Result};
 use crate::store::Project;
+use crate::{chats, reconciler};
 
 const AGENT_PROMPT: &str = "Work out how this project is installed, run and tested, and write that into toyon.json: \
 `prepare` (a list of commands that install dependencies), `run` (an object of long-running commands by name; the one \
@@ -59,7 +59,7 @@ pub async fn confirm(app: &App, actor: &Actor, project: Project, text: String) -
     Settings::from_files([&File { name: "toyon.json".into(), bytes: text.clone().into() }])?;
     let project = Project { settings: Some(text), ..project };
     app.store.update_project(&project).await?;
-    app.workers.all().iter().filter_map(|worker| worker.chat()).for_each(|chat| app.reconciler.nudge(chat));
+    reconciler::nudge_awake(app);
     app.reconciler.nudge_projects();
     Ok(project)
 }
@@ -77,19 +77,10 @@ pub async fn offer_commit(app: &App, actor: &Actor, project: &Project) -> Result
 
 /// Those of the files that a guess looks at which the commit has, with their text.
 async fn clues(mirror: &Repo, commit: &str) -> Result<BTreeMap<String, String>> {
-    let listing = mirror
-        .git(["ls-tree", "-z", "--format=%(objectsize) %(path)", commit, "--"])
-        .args(stacks::CLUES)
-        .bytes()
-        .await?;
     let mut clues = BTreeMap::new();
-    let entries: Vec<_> = records(&listing).map(String::from_utf8_lossy).collect();
-    for (size, path) in entries.iter().filter_map(|entry| entry.split_once(' ')) {
-        let text = match size.parse().unwrap_or(usize::MAX) {
-            ..=jsonc::MAX_BYTES => mirror.git(["cat-file", "blob", &format!("{commit}:{path}")]).text().await?,
-            _ => String::new(),
-        };
-        clues.insert(path.into(), text);
+    for blob in mirror.files(commit, &stacks::CLUES).await? {
+        let bytes = if blob.size <= jsonc::MAX_BYTES { mirror.read(&blob).await? } else { Vec::new() };
+        clues.insert(blob.path, String::from_utf8_lossy(&bytes).into_owned());
     }
     Ok(clues)
 }
