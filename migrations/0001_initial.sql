@@ -4,6 +4,8 @@ CREATE TABLE server (
     -- Tells this server's containers from those of another on the same engine.
     id TEXT NOT NULL,
     token_key BLOB NOT NULL,
+    -- PKCS #8. Push subscriptions are bound to it.
+    push_key BLOB,
     owner_id TEXT NOT NULL REFERENCES users (id)
 ) STRICT;
 
@@ -60,6 +62,9 @@ CREATE TABLE chats (
     last_seq INTEGER NOT NULL DEFAULT 0,
     -- JSON: the fold of its events, written in the same transaction as they are.
     status TEXT NOT NULL DEFAULT '{}',
+    -- The last events that are in `passages`, and that its owner has been notified of.
+    indexed_seq INTEGER NOT NULL DEFAULT 0,
+    notified_seq INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     UNIQUE (owner_id, request)
@@ -76,6 +81,75 @@ CREATE TABLE events (
     PRIMARY KEY (chat_id, seq)
 ) STRICT;
 CREATE UNIQUE INDEX events_by_key ON events (chat_id, key) WHERE key IS NOT NULL;
+
+-- The latest event on each subject, such as a dev server's state, so that a reader need not go through the log.
+CREATE TABLE latest_events (
+    chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (chat_id, subject)
+) STRICT;
+
+-- The text of each chat, with streamed pieces joined up. It can all be made again from `events`.
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    chat_id TEXT NOT NULL REFERENCES chats (id),
+    seq INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (chat_id, seq)
+) STRICT;
+-- Trigrams find part of an identifier, and text that has no spaces between its words.
+CREATE VIRTUAL TABLE passage_index USING fts5 (
+    text, content = passages, content_rowid = id, tokenize = 'trigram remove_diacritics 1'
+);
+CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+    INSERT INTO passage_index (rowid, text) VALUES (new.id, new.text);
+END;
+CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+    INSERT INTO passage_index (passage_index, rowid, text) VALUES ('delete', old.id, old.text);
+END;
+
+-- What one person has read and drafted in a chat. The chat `new` holds the draft of their next one.
+CREATE TABLE marks (
+    user_id TEXT NOT NULL REFERENCES users (id),
+    chat_id TEXT NOT NULL,
+    read_seq INTEGER,
+    draft_version INTEGER NOT NULL DEFAULT 0,
+    -- JSON.
+    draft TEXT,
+    PRIMARY KEY (user_id, chat_id)
+) STRICT;
+
+-- Each is a file in `uploads/`, named by its id.
+CREATE TABLE uploads (
+    id TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users (id),
+    name TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    -- Whether a message has it.
+    sent INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL
+) STRICT;
+
+-- A device's, for as long as it is signed in.
+CREATE TABLE push_subscriptions (
+    token_id TEXT PRIMARY KEY REFERENCES tokens (id) ON DELETE CASCADE,
+    endpoint TEXT NOT NULL UNIQUE,
+    public_key BLOB NOT NULL,
+    auth_secret BLOB NOT NULL,
+    -- The name that the device knows this server by.
+    host TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE webhooks (
+    user_id TEXT PRIMARY KEY REFERENCES users (id),
+    -- JSON.
+    webhook TEXT NOT NULL,
+    -- Where its links lead.
+    app_url TEXT NOT NULL
+) STRICT;
 
 -- The workers that should be running. Any other is removed.
 CREATE TABLE workers (

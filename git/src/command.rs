@@ -108,6 +108,19 @@ impl Git {
         Ok(Some(as_text(&succeeded(&verb, output)?.stdout)))
     }
 
+    /// The first `limit` bytes of its output, and whether there may be more. Exit status 1 is no failure.
+    pub async fn head(mut self, limit: u64) -> Result<(Vec<u8>, bool)> {
+        let mut stdout = Vec::new();
+        let finished = self.pipe(tokio::io::empty(), &mut stdout, limit).await;
+        let is_cut = stdout.len() as u64 == limit;
+        match finished {
+            _ if is_cut => {}
+            Ok(output) if output.status.code() == Some(1) => {}
+            finished => drop(succeeded(&self.verb, finished?)?),
+        }
+        Ok((stdout, is_cut))
+    }
+
     /// For packs, which need not fit in memory.
     pub async fn stream(mut self, input: impl AsyncRead + Unpin, output: impl AsyncWrite + Unpin) -> Result<()> {
         let output = self.pipe(input, output, u64::MAX).await?;

@@ -14,7 +14,8 @@ pub struct Identity {
 }
 
 pub struct Blob {
-    id: String,
+    pub id: String,
+    pub mode: String,
     pub size: usize,
     pub path: String,
 }
@@ -100,13 +101,11 @@ impl Repo {
 
     /// Those of `paths` that are files in `commit`.
     pub async fn files(&self, commit: &str, paths: &[&str]) -> Result<Vec<Blob>> {
-        let format = "--format=%(objecttype) %(objectname) %(objectsize) %(path)";
-        let listing = self.git(["ls-tree", "-z", format, commit, "--"]).args(paths).bytes().await?;
+        let listing = self.git(["ls-tree", "-z", "--long", commit, "--"]).args(paths).bytes().await?;
         let blob = |record| {
-            let ["blob", id, size, path] = str::from_utf8(record).ok()?.splitn(4, ' ').collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            Some(Blob { id: id.into(), size: size.parse().unwrap_or(usize::MAX), path: path.into() })
+            let (facts, path) = str::from_utf8(record).ok()?.split_once('\t')?;
+            let [mode, "blob", id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+            Some(Blob { id: id.into(), mode: mode.into(), size: size.parse().unwrap_or(usize::MAX), path: path.into() })
         };
         Ok(records(&listing).filter_map(blob).collect())
     }

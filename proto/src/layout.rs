@@ -5,6 +5,8 @@ pub const TREE: &str = "/workspace";
 pub const HOME: &str = "/home/toyon";
 /// Under HOME: the id of the agent's session.
 pub const SESSION_FILE: &str = ".toyon-session";
+/// Files that came with messages.
+pub const ATTACHMENTS: &str = "/home/toyon/attachments";
 /// The worker's own files, which last as long as the tree.
 pub const STATE: &str = "/var/toyon";
 

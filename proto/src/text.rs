@@ -10,6 +10,22 @@ pub fn clip(text: &str, limit: usize) -> String {
     format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
 }
 
+/// On one line, and cut to `limit` characters.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let mut characters = words.flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
+    let line: String = characters.by_ref().take(limit).collect();
+    if characters.next().is_some() { line + "…" } else { line }
+}
+
+/// About `limit` bytes of `text`, from a little before the byte `at`.
+pub fn excerpt(text: &str, at: usize, limit: usize) -> String {
+    let start = if text.len() <= limit { 0 } else { text.floor_char_boundary(at.saturating_sub(limit / 5)) };
+    let end = text.floor_char_boundary(start + limit);
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", dots(start > 0), text[start..end].trim(), dots(end < text.len()))
+}
+
 /// The end of a stream of output.
 #[derive(Default)]
 pub struct Tail(Vec<u8>);

@@ -5,12 +5,14 @@ use tokio::sync::{OnceCell, mpsc};
 
 use crate::auth::Tokens;
 use crate::budget::Budget;
+use crate::chats::marks;
 use crate::config::Config;
 use crate::copies::Snapshots;
 use crate::events::Log;
 use crate::gateway::{HostNetwork, Models};
 use crate::home::Home;
 use crate::locks::Locks;
+use crate::notifications::Pusher;
 use crate::preview::Previews;
 use crate::projects::Known;
 use crate::reconciler::Reconciler;
@@ -38,6 +40,8 @@ pub struct Parts {
     pub known: Known,
     pub models: Models,
     pub locks: Locks,
+    pub marks: marks::Changes,
+    pub pusher: OnceCell<Pusher>,
     pub stop: mpsc::UnboundedSender<Stop>,
     // These ask other programs, so they wait until a worker needs them.
     pub toolbox: OnceCell<Toolbox>,

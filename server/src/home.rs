@@ -34,7 +34,16 @@ impl Home {
         }
         let _ = fs::remove_file(root.join(LocalServer::FILE));
         let home = Self { root, _lock: lock };
-        for folder in [home.link(), home.agents(), home.snapshots(), home.copies(), home.jobs(), home.work_folders()] {
+        for folder in [
+            home.link(),
+            home.agents(),
+            home.snapshots(),
+            home.copies(),
+            home.jobs(),
+            home.work_folders(),
+            home.uploads(),
+            home.founded(),
+        ] {
             fs::create_dir_all(folder)?;
         }
         Ok(home)
@@ -89,6 +98,16 @@ impl Home {
     /// Overlays' work folders that wait to be used again.
     pub fn work_folders(&self) -> PathBuf {
         self.root.join("runtime/work")
+    }
+
+    /// Files that people attached to messages.
+    pub fn uploads(&self) -> PathBuf {
+        self.root.join("uploads")
+    }
+
+    /// The repositories of projects that were started here.
+    pub fn founded(&self) -> PathBuf {
+        self.root.join("projects")
     }
 
     pub fn sample(&self) -> PathBuf {

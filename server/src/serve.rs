@@ -22,7 +22,7 @@ use crate::home::Home;
 use crate::preview::{self, Previews};
 use crate::store::Store;
 use crate::workers::Workers;
-use crate::{auth, http, projects, reconciler, runtime, workers};
+use crate::{auth, http, notifications, projects, reconciler, runtime, search, workers};
 
 pub enum Stop {
     /// For a restart: turns carry on, and workers wait for the next server.
@@ -61,6 +61,8 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         models: Models::from_environment()?,
         reconciler: Default::default(),
         locks: Default::default(),
+        marks: Default::default(),
+        pusher: Default::default(),
         toolbox: Default::default(),
         network: Default::default(),
         workers,
@@ -93,6 +95,8 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         result = http::serve(app.clone(), listener) => result?,
         () = workers::serve(app.clone(), link) => {}
         () = reconciler::run(app.clone()) => {}
+        () = notifications::run(app.clone()) => {}
+        () = search::keep_index(app.clone()) => {}
         () = until_stopped => {}
     }
     tracing::info!("stopped");

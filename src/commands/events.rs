@@ -31,7 +31,7 @@ pub fn narrate(event: &Event) {
     let text = match event {
         Event::Progress { text } | Event::Notice { text } => text.clone(),
         Event::ToolCall(ToolCall { title: Some(title), .. }) => format!("· {title}"),
-        Event::PermissionRequested { title, .. } => {
+        Event::PermissionRequested { title, .. } | Event::QuestionAsked { text: title, .. } => {
             format!("The agent asks, and waits for an answer in the app: {title}")
         }
         Event::Command { command, state: CommandState::Running, .. } => format!("$ {command}"),

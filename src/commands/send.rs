@@ -2,7 +2,7 @@ use std::io::{IsTerminal, Write, stdout};
 
 use anyhow::{Result, bail};
 use toyon_proto::api::{Agent, NewChat, NewMessage, Sent};
-use toyon_proto::event::{Event, TurnOutcome, WorkerState};
+use toyon_proto::event::{Event, TurnOutcome, Words, WorkerState};
 
 use super::{events, project};
 use crate::arguments::Send;
@@ -11,7 +11,7 @@ use crate::output::{self, Output, table};
 
 pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()> {
     let Send { project, chat, agent, profile, carry, mode, wait, text } = arguments;
-    let message = NewMessage { text, mode, id: None };
+    let message = NewMessage { text, mode, ..NewMessage::default() };
     let sent: Sent = match chat {
         Some(chat) => client.post(&["chats", &chat, "messages"], &message).await?,
         None => {
@@ -36,9 +36,12 @@ pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()>
 
 async fn wait_for_turn(client: &Client, sent: &Sent, reply: &mut Reply) -> Result<()> {
     let mut log = Follower::new(client, &sent.chat, sent.seq, true);
+    let mut awaited = sent.message.clone();
     loop {
         match log.next().await? {
-            Event::TurnStarted { message, .. } if message == sent.message => break,
+            Event::TurnStarted { message, .. } if message == awaited => break,
+            Event::UserMessage(edit) if edit.replaces.as_ref() == Some(&awaited) => awaited = edit.id,
+            Event::MessageWithdrawn { id } if id == awaited => bail!("The message was withdrawn before its turn."),
             Event::Worker { state: WorkerState::Failed, reason } => bail!(reason.unwrap_or_default()),
             Event::StopRequested { by } | Event::ArchiveRequested { by } => {
                 bail!("{} stopped the chat before this message's turn.", by.name)
@@ -50,7 +53,7 @@ async fn wait_for_turn(client: &Client, sent: &Sent, reply: &mut Reply) -> Resul
         match log.next().await? {
             Event::TurnEnded { outcome: TurnOutcome::Done, .. } => return Ok(()),
             Event::TurnEnded { error, .. } => bail!(error.unwrap_or_else(|| "The turn was stopped.".into())),
-            Event::AgentText { text, message } => reply.add(message, &text)?,
+            Event::AgentText(Words { text, message, parent: None }) => reply.add(message, &text)?,
             Event::Superseded { message } => reply.withdraw(message)?,
             Event::AgentThought { .. } | Event::Checkpoint { .. } => {}
             other => {

@@ -34,6 +34,39 @@ fn cases() -> Vec<(&'static str, &'static str, Rank, Value)> {
         ("get", "/chats/{id}", Viewer, Value::Null),
         ("get", "/chats/{id}/events", Viewer, Value::Null),
         ("get", "/chats/{id}/diff", Viewer, Value::Null),
+        ("get", "/chats/{id}/page", Viewer, Value::Null),
+        ("get", "/chats/{id}/turns", Viewer, Value::Null),
+        ("get", "/chats/{id}/commits", Viewer, Value::Null),
+        ("get", "/chats/{id}/files", Viewer, Value::Null),
+        ("get", "/chats/{id}/file", Viewer, Value::Null),
+        ("get", "/chats/{id}/raw", Viewer, Value::Null),
+        ("get", "/chats/{id}/grep", Viewer, Value::Null),
+        ("get", "/chats/{id}/design", Viewer, Value::Null),
+        ("get", "/chats/{id}/draft", Viewer, Value::Null),
+        ("put", "/chats/{id}/draft", Viewer, json!({ "text": "hi", "attachments": [] })),
+        ("put", "/chats/{id}/read", Viewer, json!({ "seq": 1 })),
+        ("post", "/chats/{id}/wake", Viewer, Value::Null),
+        ("get", "/search", Viewer, Value::Null),
+        ("get", "/projects/{id}/agents/{agent}/offers", Viewer, Value::Null),
+        ("get", "/uploads/{id}", Viewer, Value::Null),
+        ("post", "/uploads", OtherMember, Value::Null),
+        ("get", "/notifications", Viewer, Value::Null),
+        ("put", "/notifications/push", OtherMember, json!({ "endpoint": "", "keys": { "p256dh": "", "auth": "" } })),
+        ("delete", "/notifications/push", Viewer, Value::Null),
+        ("put", "/notifications/webhook", OtherMember, json!({ "url": "", "format": "json" })),
+        ("delete", "/notifications/webhook", Viewer, Value::Null),
+        ("post", "/notifications/test", Viewer, Value::Null),
+        ("put", "/chats/{id}/title", ChatOwner, json!({ "title": "New" })),
+        ("put", "/chats/{id}/file", ChatOwner, json!({ "path": "a", "text": "", "seen": "" })),
+        ("post", "/chats/{id}/revert", ChatOwner, json!({ "paths": [], "seen": "" })),
+        ("post", "/chats/{id}/restart", ChatOwner, Value::Null),
+        ("get", "/chats/{id}/terminals", ChatOwner, Value::Null),
+        ("post", "/chats/{id}/terminals", ChatOwner, Value::Null),
+        ("get", "/chats/{id}/terminals/{terminal}", ChatOwner, Value::Null),
+        ("delete", "/chats/{id}/terminals/{terminal}", ChatOwner, Value::Null),
+        ("put", "/chats/{id}/queue/{message}", ChatOwner, json!({})),
+        ("delete", "/chats/{id}/queue/{message}", ChatOwner, Value::Null),
+        ("post", "/chats/{id}/shell", ChatOwner, json!({ "command": "" })),
         ("post", "/chats", OtherMember, new_chat),
         ("post", "/chats/{id}/fork", OtherMember, json!({ "turn": 1 })),
         ("post", "/chats/{id}/exec", ChatOwner, json!({ "command": ["true"] })),
@@ -46,6 +79,7 @@ fn cases() -> Vec<(&'static str, &'static str, Rank, Value)> {
         ("post", "/chats/{id}/archive", ChatOwner, Value::Null),
         ("post", "/chats/{id}/restore", ChatOwner, Value::Null),
         ("post", "/projects", Admin, json!({ "location": "/" })),
+        ("post", "/projects/blank", Admin, json!({ "description": "" })),
         ("post", "/projects/sample", Admin, Value::Null),
         ("get", "/projects/{id}/settings", Viewer, Value::Null),
         ("put", "/projects/{id}/settings", Admin, json!({ "text": "{}" })),
@@ -105,8 +139,10 @@ fn every_route_admits_only_those_it_should() {
         callers.extend((path != "/sign-out").then(|| (Rank::ChatOwner, owner.clone())));
         callers.push(fresh(Rank::Admin, "admin"));
         for (rank, token) in callers {
-            let url = server
-                .url(&format!("/api/v1{}", path.replace("projects/{id}", "projects/app").replace("{id}", &chat.id)));
+            let url = server.url(&format!(
+                "/api/v1{}?path=a&q=a&name=a",
+                path.replace("projects/{id}", "projects/app").replace("{id}", &chat.id)
+            ));
             let request = http().request(method.to_uppercase().parse().unwrap(), url).json(&body).bearer_auth(&token);
             // The API takes no cookies, not even one that holds a good token.
             let status =

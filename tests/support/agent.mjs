@@ -4,6 +4,12 @@
 //   SAY: <text>       reply with it
 //   STREAM: <n> [ms]  reply with "0 1 2 ...", a chunk each
 //   ASK: <title>      ask permission, and reply with the option chosen
+//   QUESTION: <text>  ask a question with a form, and reply with the answer as JSON
+//   UPDATE: <json>    send that `session/update`
+//   MARKDOWN: <json>  reply with that string, a word a chunk
+//   TOOLS: <n>        make that many tool calls, with a line of text before each
+//   SLEEP: <ms>
+//   ECHO              reply with all that the prompt held, and the options in force
 //   RECALL            reply with the number of prompts in this conversation
 //   GARBAGE           print lines that are not ACP
 //   EXIT              exit in the middle of a line
@@ -23,16 +29,43 @@ let nextId = 1;
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const update = (fields) => send({ method: "session/update", params: { sessionId: "one", update: fields } });
 const say = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
+function request(method, params) {
+  const id = nextId++;
+  send({ id, method, params: { sessionId: "one", ...params } });
+  return new Promise((resolve) => answers.set(id, resolve));
+}
+
+const chosen = { model: "quick", effort: "low" };
+function select(id, name, category, values) {
+  const options = values.map((value) => ({ value, name: value[0].toUpperCase() + value.slice(1) }));
+  return { id, name, category, type: "select", currentValue: chosen[id], options };
+}
+const configOptions = () => [
+  select("model", "Model", "model", ["quick", "careful"]),
+  select("effort", "Effort", "thought_level", ["low", "high"]),
+];
+function opened() {
+  const availableCommands = [
+    { name: "review", description: "Review the changes", input: { hint: "what to look for" } },
+    { name: "compact", description: "Shorten the conversation" },
+  ];
+  update({ sessionUpdate: "available_commands_update", availableCommands });
+  return { sessionId: "one", configOptions: configOptions() };
+}
 const history = () => (existsSync(HISTORY) ? readFileSync(HISTORY, "utf8").trim().split("\n") : []);
 
 const steps = {
   async RUN(command) {
     const toolCallId = `call-${nextId++}`;
     update({ sessionUpdate: "tool_call", toolCallId, title: command, kind: "execute", status: "in_progress" });
-    const [code] = await once(exec(command), "exit");
-    update({ sessionUpdate: "tool_call_update", toolCallId, status: code === 0 ? "completed" : "failed" });
+    let output = "";
+    const child = exec(command);
+    for (const pipe of [child.stdout, child.stderr]) pipe.on("data", (text) => (output += text));
+    const [code] = await once(child, "exit");
+    const content = output ? [{ type: "content", content: { type: "text", text: `\`\`\`\n${output}\`\`\`` } }] : [];
+    update({ sessionUpdate: "tool_call_update", toolCallId, status: code === 0 ? "completed" : "failed", content });
   },
-  SAY: say,
+  SAY: (text) => say(text),
   async STREAM(argument) {
     const [count, pause] = argument.split(" ").map(Number);
     for (let index = 0; index < count; index++) {
@@ -41,15 +74,48 @@ const steps = {
     }
   },
   async ASK(title) {
-    const id = nextId++;
     const options = [
       { optionId: "no", name: "Reject", kind: "reject_once" },
       { optionId: "yes", name: "Allow", kind: "allow_once" },
     ];
-    const toolCall = { toolCallId: `call-${id}`, title };
-    send({ id, method: "session/request_permission", params: { sessionId: "one", toolCall, options } });
-    const { outcome } = await new Promise((resolve) => answers.set(id, resolve));
+    const toolCall = { toolCallId: `call-${nextId++}`, title };
+    const { outcome } = await request("session/request_permission", { toolCall, options });
     say(outcome.optionId ?? "cancelled");
+  },
+  async QUESTION(message) {
+    const choices = (...names) => names.map((name) => ({ const: name, title: name, description: `Use ${name}` }));
+    const properties = {
+      database: { type: "string", title: "Database", oneOf: choices("SQLite", "Postgres") },
+      extras: { type: "array", title: "Extras", items: { anyOf: choices("Search", "Export") } },
+      other: { type: "string", title: "Other" },
+    };
+    const requestedSchema = { type: "object", properties, required: ["database"] };
+    const { action, content } = await request("elicitation/create", { mode: "form", message, requestedSchema });
+    say(content ? JSON.stringify(content) : action);
+  },
+  UPDATE: (json) => update(JSON.parse(json)),
+  async MARKDOWN(json) {
+    for (const word of JSON.parse(json).split(/(?<= )/)) {
+      say(word);
+      await sleep(2);
+    }
+  },
+  async TOOLS(count) {
+    for (let index = 0; index < Number(count); index++) {
+      say(`Step ${index}.`);
+      const call = {
+        toolCallId: `call-${nextId++}`,
+        title: `Read file-${index}.js`,
+        kind: "read",
+        status: "completed",
+      };
+      if (!update({ sessionUpdate: "tool_call", ...call })) await once(process.stdout, "drain");
+    }
+  },
+  SLEEP: (ms) => sleep(Number(ms)),
+  ECHO(_, prompt) {
+    const blocks = prompt.map(({ text, mimeType }) => text ?? `[${mimeType}]`);
+    say([...blocks, `model=${chosen.model} effort=${chosen.effort}`].join("\n\n"));
   },
   RECALL: () => say(`${history().length} prompts`),
   GARBAGE: () => process.stdout.write(Buffer.from("Welcome!\n{\n\xff\xfe\n[1]\n", "latin1")),
@@ -63,17 +129,25 @@ const steps = {
 };
 
 const methods = {
-  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }),
-  "session/new": () => ({ sessionId: "one" }),
+  initialize: () => ({
+    protocolVersion: 1,
+    agentCapabilities: { loadSession: true, promptCapabilities: { image: true } },
+  }),
+  "session/new": opened,
   "session/load"() {
     for (const prompt of history()) say(`replayed ${prompt}`);
-    return {};
+    return opened();
   },
   "session/set_mode": () => ({}),
-  async "session/prompt"({ prompt: [{ text }] }) {
+  "session/set_config_option"({ configId, value }) {
+    chosen[configId] = value;
+    return { configOptions: configOptions() };
+  },
+  async "session/prompt"({ prompt }) {
+    const [{ text }] = prompt;
     appendFileSync(HISTORY, `${JSON.stringify(text)}\n`);
     for (const [, verb, argument] of text.matchAll(/^([A-Z]+)(?:: (.*))?$/gm)) {
-      if ((await steps[verb]?.(argument)) === "cancelled") return { stopReason: "cancelled" };
+      if ((await steps[verb]?.(argument, prompt)) === "cancelled") return { stopReason: "cancelled" };
     }
     return { stopReason: "end_turn" };
   },

@@ -1,11 +1,14 @@
 //! The program inside a chat's container. It does what the control plane's latest `Desired` says, and reports back.
 
 mod acp;
+mod checkpoints;
 pub mod demo;
 mod link;
 mod process;
 mod requests;
 mod services;
+mod shell;
+mod terminals;
 mod tree;
 mod turns;
 
@@ -18,8 +21,10 @@ use toyon_proto::layout;
 use toyon_proto::link::Desired;
 
 use crate::acp::Transcript;
+use crate::checkpoints::Edits;
 use crate::link::{Journal, Link};
 use crate::services::Services;
+use crate::terminals::Terminals;
 use crate::tree::Tree;
 
 struct Worker {
@@ -28,6 +33,8 @@ struct Worker {
     desired: watch::Sender<Desired>,
     transcript: Arc<Transcript>,
     services: Services,
+    terminals: Terminals,
+    edits: Edits,
     /// Set once the files are in place. Empty for a job with no repository.
     tree: SetOnce<Result<Option<Mutex<Tree>>, String>>,
 }
@@ -44,12 +51,11 @@ impl Worker {
         Ok(tree)
     }
 
-    /// Stores the tree as it is now. Returns whether its files differ from the previous checkpoint's.
-    async fn checkpoint(&self, turn: u32) -> Result<bool> {
-        let mut tree = self.lock_tree().await?;
-        // What was said before the checkpoint comes before it in the log.
-        self.journal.stored().await;
-        tree.checkpoint(turn).await
+    /// A command with the project's variables.
+    fn command(&self, program: &str) -> tokio::process::Command {
+        let mut command = process::command(program);
+        command.envs(self.desired.borrow().services.iter().flat_map(|services| &services.env));
+        command
     }
 }
 
@@ -62,6 +68,8 @@ pub async fn run() -> Result<()> {
         journal,
         desired: watch::Sender::default(),
         services: Services::default(),
+        terminals: Terminals::default(),
+        edits: Edits::default(),
         tree: SetOnce::new(),
     });
     let first_order = worker.desired.subscribe();
@@ -88,5 +96,11 @@ async fn work(worker: &Arc<Worker>, mut desired: watch::Receiver<Desired>) -> Re
         return std::future::pending().await;
     }
     worker.journal.record(Event::Worker { state: WorkerState::Ready, reason: None });
-    tokio::try_join!(services::supervise(worker), turns::take(worker)).map(drop)
+    tokio::try_join!(
+        services::supervise(worker),
+        turns::take(worker),
+        shell::serve(worker),
+        checkpoints::follow_edits(worker)
+    )
+    .map(drop)
 }

@@ -12,10 +12,11 @@ use tokio::net::UnixStream;
 use toyon_proto::link::exec_output::Kind as Output;
 use toyon_proto::link::open::Purpose;
 use toyon_proto::link::request::Kind;
-use toyon_proto::link::{Answer, ExecOutput, Request, write_frame};
+use toyon_proto::link::{Answer, ExecOutput, Request, Terminals, write_frame};
 
-use crate::process::{self, Process};
-use crate::{Worker, services};
+use crate::process::Process;
+use crate::tree::Occasion;
+use crate::{Worker, checkpoints, services, terminals};
 
 pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
     let reply = async |error: Option<&anyhow::Error>| {
@@ -38,7 +39,33 @@ pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
             let cache = worker.desired.borrow().services.as_ref().and_then(|services| services.cache.clone());
             reply(services::keep_cache(&cache.unwrap_or_default()).await.as_ref().err()).await;
         }
-        Kind::Checkpoint(_) => drop(reply(worker.checkpoint(0).await.as_ref().err()).await),
+        Kind::Checkpoint(_) => drop(reply(checkpoints::take(&worker, Occasion::Asked).await.as_ref().err()).await),
+        Kind::Apply(change) => {
+            let applied = async { worker.lock_tree().await?.apply(&change).await }.await;
+            // After a refusal too, so that the person can see what is there now.
+            let stored = checkpoints::take(&worker, Occasion::IfEdited).await;
+            reply(applied.and(stored).as_ref().err()).await;
+        }
+        Kind::ListTerminals(_) => {
+            write_frame(reply(None).await, &Terminals { terminals: worker.terminals.list() }).await?
+        }
+        Kind::OpenTerminal(_) => {
+            let opened = terminals::open_shell(&worker);
+            let stream = reply(opened.as_ref().err()).await;
+            write_frame(stream, &Terminals { terminals: vec![opened?] }).await?;
+        }
+        Kind::AttachTerminal(id) => {
+            let found = worker.terminals.find(&id);
+            let stream = reply(found.as_ref().err()).await;
+            found?.attach(stream).await?;
+        }
+        Kind::CloseTerminal(id) => {
+            drop(reply(worker.terminals.find(&id).map(|found| found.close()).as_ref().err()).await)
+        }
+        Kind::RestartServers(_) => {
+            worker.services.restart();
+            reply(None).await;
+        }
     }
     Ok(())
 }
@@ -58,8 +85,8 @@ async fn run(worker: &Worker, argv: &[String], mut stream: UnixStream) -> Result
     let (program, args) = argv.split_first().context("an empty command")?;
     let run = async {
         worker.services.set_up(&worker.desired).await;
-        let mut command = process::command(program);
-        command.args(args).envs(worker.desired.borrow().services.iter().flat_map(|services| &services.env));
+        let mut command = worker.command(program);
+        command.args(args);
         let mut process = match Process::spawn(command) {
             Ok(process) => process,
             Err(error) => {

@@ -8,8 +8,9 @@ use toyon_proto::event::{Event, TurnOutcome};
 use toyon_proto::link::{self, Turn};
 use toyon_proto::text::clip;
 
-use crate::Worker;
 use crate::acp::Session;
+use crate::tree::Occasion;
+use crate::{Worker, checkpoints};
 
 /// How long an agent has to obey a Stop before it is killed.
 const STOP_DEADLINE: Duration = Duration::from_secs(4);
@@ -50,22 +51,16 @@ pub async fn take(worker: &Arc<Worker>) -> Result<()> {
 
 async fn sync_tree(worker: &Worker, order: &link::Sync) -> Result<Vec<String>> {
     let conflicts = worker.lock_tree().await?.sync(order).await?;
-    if worker.checkpoint(0).await? {
-        worker.services.retry();
-    }
+    checkpoints::take(worker, Occasion::Asked).await?;
     Ok(conflicts)
 }
 
 async fn take_turn(worker: &Arc<Worker>, session: &mut Option<Session>, turn: &Turn) {
     let mut result = converse(worker, session, turn).await;
     worker.transcript.close_reply();
-    match worker.checkpoint(turn.number).await {
-        Ok(true) => worker.services.retry(),
-        Ok(false) => {}
-        Err(error) => {
-            let error = error.context("The files are still in the working tree, but no checkpoint could be taken");
-            result = result.and(Err(error));
-        }
+    if let Err(error) = checkpoints::take(worker, Occasion::EndOfTurn(turn.number)).await {
+        let error = error.context("The files are still in the working tree, but no checkpoint could be taken");
+        result = result.and(Err(error));
     }
     let (outcome, error) = match result {
         Ok(outcome) => (outcome, None),

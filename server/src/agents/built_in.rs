@@ -27,6 +27,8 @@ fn claude() -> Agent {
         .into(),
         // Its own `auto` has a model review each action; here the container is the boundary.
         modes: [(Mode::Auto, "bypassPermissions".into()), (Mode::Ask, "default".into())].into(),
+        // Otherwise it passes on a subagent's tool calls, but not its words.
+        client_meta: r#"{"subagent-transcript": true}"#,
         conversation: vec![".claude/projects".into()],
         provider: Some(Provider::Anthropic),
         ..Agent::default()

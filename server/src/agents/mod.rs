@@ -28,6 +28,8 @@ pub struct Agent {
     package: Option<Package>,
     env: BTreeMap<String, String>,
     meta: Option<Value>,
+    /// What it wants to find in `_meta` of the client's capabilities.
+    client_meta: &'static str,
     /// The agent's own name for each mode that it can honour. Empty if it has none to set.
     modes: BTreeMap<Mode, String>,
     /// Paths under HOME that hold its conversation, and no login.
@@ -147,6 +149,7 @@ impl Agent {
             command: self.package.map_or_else(|| self.command.clone(), script),
             env: Provider::ALL.into_iter().flat_map(Provider::agent_env).chain(self.env.clone()).collect(),
             meta: self.meta.as_ref().map(Value::to_string).unwrap_or_default(),
+            client_meta: self.client_meta.into(),
             node: self.package.map_or(0, |package| package.oldest_node),
         }
     }

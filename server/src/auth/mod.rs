@@ -7,7 +7,7 @@ mod tokens;
 use std::time::Duration;
 
 use axum::extract::FromRequestParts;
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, SEC_WEBSOCKET_PROTOCOL};
 use axum::http::request::Parts;
 use toyon_git::Repo;
 use toyon_proto::api::{Role, User};
@@ -61,10 +61,13 @@ impl FromRequestParts<App> for Actor {
 
     /// Bearer tokens only: a preview's scripts can make the browser send cookies.
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, jwt) =
-            header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or(Error::Unauthenticated)?;
-        Self::from_token(app, jwt.trim(), Audience::Api).await
+        let header = |name| parts.headers.get(name).and_then(|value| value.to_str().ok());
+        let bearer = header(AUTHORIZATION).and_then(|value| value.split_once(' '));
+        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, jwt)| jwt);
+        // The only header that a page can set on a WebSocket.
+        let protocols = header(SEC_WEBSOCKET_PROTOCOL).unwrap_or_default();
+        let jwt = bearer.or_else(|| protocols.split(',').find_map(|name| name.trim().strip_prefix("bearer.")));
+        Self::from_token(app, jwt.ok_or(Error::Unauthenticated)?.trim(), Audience::Api).await
     }
 }
 

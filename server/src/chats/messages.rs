@@ -1,38 +1,76 @@
 use toyon_proto::api::{NewMessage, Sent};
-use toyon_proto::event::{Event, Mode};
+use toyon_proto::event::{Attachment, Event, Message};
 
 use crate::agents;
 use crate::app::App;
 use crate::auth::Actor;
 use crate::error::{Error, Result};
+use crate::events::Status;
 use crate::ids::new_id;
 
 const MAX_MESSAGE_BYTES: usize = 256 << 10;
+const MAX_ATTACHMENTS: usize = 100;
+const MAX_UPLOADS: usize = 10;
+const MAX_OPTION_BYTES: usize = 1 << 10;
 const MAX_ID_BYTES: usize = 100;
 
 pub async fn send(app: &App, actor: &Actor, chat: &str, new: NewMessage) -> Result<Sent> {
     let chat = super::to_drive(app, actor, chat).await?;
-    let (message, event) = compose(app, actor, &chat.agent, new, chat.status.mode)?;
-    Ok(Sent { seq: app.log.append(&chat.id, event).await?, chat: chat.id, message })
+    let message = compose(app, actor, &chat.agent, new, &chat.status).await?;
+    Ok(Sent {
+        message: message.id.clone(),
+        seq: app.log.append(&chat.id, Event::UserMessage(message)).await?,
+        chat: chat.id,
+    })
 }
 
-/// Returns the message's id and its event, if the agent can take it.
-pub fn compose(app: &App, actor: &Actor, agent: &str, new: NewMessage, usual_mode: Mode) -> Result<(String, Event)> {
-    let NewMessage { text, mode, id } = new;
-    let (id, mode) = (id.unwrap_or_else(new_id), mode.unwrap_or(usual_mode));
-    if text.trim().is_empty() {
+pub fn check_size(text: &str, attachments: &[Attachment]) -> Result<()> {
+    let uploads = attachments.iter().filter(|attachment| matches!(attachment, Attachment::Upload(_))).count();
+    if attachments.len() > MAX_ATTACHMENTS || uploads > MAX_UPLOADS {
+        return Err(Error::Invalid(format!(
+            "A message can have {MAX_ATTACHMENTS} attachments, {MAX_UPLOADS} of them uploads. Send the rest in another."
+        )));
+    }
+    let attached: usize = attachments.iter().map(|attachment| serde_json::json!(attachment).to_string().len()).sum();
+    if text.len() + attached > MAX_MESSAGE_BYTES {
+        return Err(Error::Invalid("A message can be up to 256 KB. Attach longer text as a file.".into()));
+    }
+    Ok(())
+}
+
+/// The message, if the agent can take it. What it leaves out stays as `usual` has it.
+pub async fn compose(app: &App, actor: &Actor, agent: &str, new: NewMessage, usual: &Status) -> Result<Message> {
+    let mut message = Message {
+        id: new.id.unwrap_or_else(new_id),
+        by: actor.person(),
+        text: new.text,
+        mode: new.mode.unwrap_or(usual.mode),
+        attachments: new.attachments.unwrap_or_default(),
+        options: new.options.unwrap_or_else(|| usual.options.clone()),
+        replaces: new.replaces,
+    };
+    let is_by_the_way = |attachment: &Attachment| matches!(attachment, Attachment::Page { .. });
+    if message.text.trim().is_empty() && message.attachments.iter().all(is_by_the_way) {
         return Err(Error::Invalid("The message is empty. Say what the agent should do.".into()));
     }
-    if text.len() > MAX_MESSAGE_BYTES {
-        return Err(Error::Invalid("A message can be up to 256 KB. Put longer text in a file in the project.".into()));
-    }
-    if id.is_empty() || id.len() > MAX_ID_BYTES {
+    check_size(&message.text, &message.attachments)?;
+    if message.id.is_empty() || message.id.len() > MAX_ID_BYTES {
         return Err(Error::Invalid(format!("A message's id takes 1 to {MAX_ID_BYTES} bytes.")));
     }
-    let agent = agents::find(app, agent)?;
-    agent.mode_name(mode)?;
-    match agent.unavailable(app) {
-        Some(reason) => Err(Error::Conflict(reason)),
-        None => Ok((id.clone(), Event::UserMessage { id, by: actor.person(), text, mode })),
+    if serde_json::json!(message.options).to_string().len() > MAX_OPTION_BYTES {
+        return Err(Error::Invalid("A message's options can take up to 1 KB.".into()));
     }
+    let agent = agents::find(app, agent)?;
+    agent.mode_name(message.mode)?;
+    if let Some(reason) = agent.unavailable(app) {
+        return Err(Error::Conflict(reason));
+    }
+    for attachment in &mut message.attachments {
+        if let Attachment::Upload(upload) = attachment {
+            let missing = || Error::Invalid(format!("The upload {} is gone. Attach it again.", upload.name));
+            *upload = app.store.upload(&actor.user.id, &upload.id).await?.ok_or_else(missing)?;
+            app.store.mark_upload_sent(&upload.id).await?;
+        }
+    }
+    Ok(message)
 }

@@ -1,8 +1,10 @@
 //! What people do with chats. Each operation only checks and records; the reconciler does the work.
 
-pub mod diff;
+mod answers;
 mod history;
+pub mod marks;
 mod messages;
+pub mod prompt;
 pub mod repo;
 pub mod routes;
 mod start;
@@ -11,16 +13,16 @@ use std::time::Duration;
 
 use anyhow::Context;
 use toyon_proto::api;
-use toyon_proto::event::{Checkpoint, CommandState, Event, Mode};
+use toyon_proto::event::{Attachment, Checkpoint, CommandState, Event, Message, Upload};
 
 pub use self::start::start_with_file;
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
-use crate::events::key;
+use crate::events::{Archive, key};
 use crate::reconciler;
 use crate::runtime::Progress;
-use crate::store::{Chat, Role};
+use crate::store::{Chat, Marks, Role};
 use crate::workers::{self, Worker};
 use std::sync::Arc;
 
@@ -38,8 +40,15 @@ pub async fn to_drive(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
     Ok(chat)
 }
 
-pub fn describe(chat: Chat) -> api::Chat {
+/// As the person whose `marks` these are sees it.
+pub fn describe(chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
+    let read_seq = marks.read_seq.or((chat.owner_id == actor.user.id).then_some(0));
     api::Chat {
+        unread: read_seq.is_some_and(|seq| seq < chat.status.attention) && chat.status.archive == Archive::No,
+        draft_version: marks.draft_version,
+        has_draft: marks.has_draft,
+        asking: chat.status.open_cards().map(|card| card.title.clone()).next(),
+        options: chat.status.options.clone(),
         state: chat.status.state(),
         mode: chat.status.mode,
         turns: chat.status.turns,
@@ -58,9 +67,19 @@ pub fn describe(chat: Chat) -> api::Chat {
 
 /// Before the first one, the trunk commit stands in.
 pub fn latest_checkpoint(chat: &Chat) -> Checkpoint {
-    let untouched =
-        || Checkpoint { commit: chat.base.clone(), base: chat.base.clone(), extras: None, changes: Default::default() };
-    chat.status.checkpoint.clone().unwrap_or_else(untouched)
+    chat.status.checkpoint.clone().unwrap_or_else(|| untouched(chat))
+}
+
+/// What setup and dev servers follow. An install must not start while the agent is halfway through its own.
+pub fn settled_checkpoint(chat: &Chat) -> Checkpoint {
+    match &chat.status.turn {
+        Some(turn) => turn.settled.clone().unwrap_or_else(|| untouched(chat)),
+        None => latest_checkpoint(chat),
+    }
+}
+
+fn untouched(chat: &Chat) -> Checkpoint {
+    Checkpoint { commit: chat.base.clone(), base: chat.base.clone(), extras: None, changes: Default::default() }
 }
 
 /// An idle chat, with all that is in its copy now in a checkpoint.
@@ -82,11 +101,23 @@ pub async fn settle(app: &App, chat: &Chat) -> Result<Chat> {
     Ok(app.store.known_chat(&chat.id).await?)
 }
 
-pub async fn message(app: &App, chat: &str, id: &str) -> Result<(String, Mode)> {
+pub async fn message(app: &App, chat: &str, id: &str) -> Result<Message> {
     match app.store.event_by_key(chat, &key::message(id)).await?.context("a message is missing from the log")?.event {
-        Event::UserMessage { text, mode, .. } => Ok((text, mode)),
+        Event::UserMessage(message) => Ok(message),
         _ => unreachable!("only messages have such keys"),
     }
+}
+
+/// What a message is about, in a line.
+pub fn title_of(message: &Message) -> String {
+    let of_attachment = |attachment: &Attachment| match attachment {
+        Attachment::Comment { text, .. } | Attachment::Note { title: text, .. } => Some(headline(text)),
+        Attachment::Upload(Upload { name, .. }) | Attachment::File { path: name } => Some(headline(name)),
+        Attachment::Element { component, text, .. } => Some(headline(component.as_ref().unwrap_or(text))),
+        Attachment::Page { .. } => None,
+    };
+    let mut titles = [headline(&message.text)].into_iter().chain(message.attachments.iter().filter_map(of_attachment));
+    titles.find(|title| !title.is_empty()).unwrap_or_else(|| "Untitled".into())
 }
 
 /// The first line, cut at a word to suit a title or a commit's subject.

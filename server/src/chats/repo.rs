@@ -80,7 +80,7 @@ async fn verify(
         ensure!(repo.has_commit(id).await?, "{id} is not a commit");
         refs += &format!("update refs/checkpoints/{id} {id}\n");
     }
-    let changes = tokio::time::timeout(COUNT_LIMIT, super::diff::count(&repo, &base, &commit))
+    let changes = tokio::time::timeout(COUNT_LIMIT, crate::code::diff::count(&repo, &base, &commit))
         .await
         .context("it has too many files")??;
     repo.git(["update-ref", "--stdin"]).input(refs).run().await?;

@@ -1,13 +1,15 @@
 //! Starting a chat: from a spare if one fits.
 
 use toyon_git::Repo;
-use toyon_proto::api::{NewChat, Sent};
-use toyon_proto::event::{Checkpoint, Event, Mode};
+use toyon_proto::api::{NewChat, NewMessage, Sent};
+use toyon_proto::event::{Checkpoint, Event};
 
-use super::{diff, headline, messages, repo};
+use super::{messages, repo, title_of};
 use crate::app::App;
 use crate::auth::{Action, Actor};
+use crate::code::diff;
 use crate::error::{Error, Result};
+use crate::events::Status;
 use crate::ids::new_id;
 use crate::projects::{self, carry, remote, trunk};
 use crate::store::{self, Project, Role};
@@ -17,8 +19,10 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
     let carries = new.carry.unwrap_or(false);
     actor.may(if carries { Action::Administer } else { Action::StartChat })?;
     let project = projects::find(app, &new.project).await?;
-    let (agent, title) = (new.agent.as_deref().unwrap_or(agents::DEFAULT), headline(&new.message.text));
-    let (message, event) = messages::compose(app, actor, agent, new.message, Mode::default())?;
+    let agent = new.agent.as_deref().unwrap_or(agents::DEFAULT);
+    let first = NewMessage { replaces: None, ..new.message };
+    let first = messages::compose(app, actor, agent, first, &Status::default()).await?;
+    let (title, message, event) = (title_of(&first), first.id.clone(), Event::UserMessage(first));
     let _only_one = app.locks.lock("start", &message).await;
     if let Some(chat) = app.store.chat_for_request(&actor.user.id, &message).await? {
         return Ok(Sent { seq: app.log.append(&chat, event).await?, chat, message });

@@ -2,12 +2,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use anyhow::anyhow;
+use futures::Stream;
 use tokio::sync::{broadcast, mpsc, oneshot};
 use toyon_proto::event::Event;
 
 use super::writer::{self, Append, Origin};
 use crate::error::Result;
-use crate::store::{Chat, NewChat, Store, Stored};
+use crate::store::{Chat, NewChat, Role, Store, Stored};
 
 /// A follower that falls further behind than this many commits reads from the database.
 const LIVE_COMMITS: usize = 32;
@@ -74,6 +75,30 @@ impl Log {
     /// The ids of chats whose status has changed.
     pub fn changes(&self) -> broadcast::Receiver<String> {
         self.listeners.changes.subscribe()
+    }
+
+    /// Every person's chat as it is, then each again when its status changes.
+    pub fn watch_chats(&self) -> impl Stream<Item = Chat> + use<> {
+        let log = self.clone();
+        async_stream::stream! {
+            loop {
+                let mut changes = log.changes();
+                for chat in log.store.chats().await.unwrap_or_default() {
+                    yield chat;
+                }
+                // Falling behind starts again from all of them.
+                while let Ok(id) = changes.recv().await {
+                    if let Ok(Some(chat @ Chat { role: Role::Chat, .. })) = log.store.chat(&id).await {
+                        yield chat;
+                    }
+                }
+            }
+        }
+    }
+
+    /// For a change that is not in the log, such as to the title.
+    pub fn announce(&self, chat: &str) {
+        let _ = self.listeners.changes.send(chat.into());
     }
 
     pub async fn wait_until(&self, chat: &str, mut condition: impl FnMut(&Chat) -> bool) -> Result<Chat> {

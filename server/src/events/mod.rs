@@ -2,12 +2,13 @@
 
 mod follow;
 mod log;
+pub mod page;
 mod status;
 mod writer;
 
 pub use follow::follow;
 pub use log::Log;
-pub use status::{Archive, Landing, Status};
+pub use status::{Archive, CARD_CLOSED, Landing, Status};
 
 /// Events with a key can be looked up, and are stored at most once.
 pub mod key {
@@ -21,16 +22,50 @@ pub mod key {
         format!("checkpoint {turn}")
     }
 
+    pub fn turn_start(turn: u32) -> String {
+        format!("start {turn}")
+    }
+
     pub fn turn_end(turn: u32) -> String {
         format!("end {turn}")
     }
 
     pub(super) fn of(event: &Event) -> Option<String> {
         match event {
-            Event::UserMessage { id, .. } => Some(message(id)),
+            Event::UserMessage(sent) => Some(message(&sent.id)),
+            Event::TurnStarted { turn, .. } => Some(turn_start(*turn)),
             Event::Checkpoint { turn: Some(turn), .. } => Some(checkpoint(*turn)),
             Event::TurnEnded { turn, .. } => Some(turn_end(*turn)),
             _ => None,
         }
+    }
+}
+
+/// An event on a subject outdates the earlier ones on it.
+pub mod subject {
+    use toyon_proto::event::Event;
+
+    pub const OFFERS: &str = "offers";
+
+    pub(super) fn of(event: &Event) -> Option<String> {
+        let subject = match event {
+            Event::TurnStarted { .. } | Event::TurnEnded { .. } => "turn",
+            Event::StopRequested { .. } => "stop",
+            Event::Plan { .. } => "plan",
+            Event::AgentOffers(_) => OFFERS,
+            Event::ShellRequested { .. } | Event::ShellEnded { .. } => "shell",
+            Event::Checkpoint { .. } => "checkpoint",
+            Event::Worker { .. } => "worker",
+            Event::Command { .. } => "command",
+            Event::Server { name, .. } => return Some(format!("server {}", toyon_proto::text::one_line(name, 100))),
+            Event::LandingStarted { .. } | Event::Landed { .. } | Event::LandingFailed { .. } => "landing",
+            Event::SyncRequested { .. } | Event::Synced { .. } => "sync",
+            Event::ArchiveRequested { .. } | Event::Archived | Event::ArchiveFailed { .. } | Event::Restored { .. } => {
+                "archive"
+            }
+            Event::Forked { .. } => "fork",
+            _ => return None,
+        };
+        Some(subject.into())
     }
 }

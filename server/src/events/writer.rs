@@ -1,8 +1,10 @@
 //! Numbers and stores one append, inside a transaction.
 
+use std::collections::HashMap;
+
 use toyon_proto::event::{Event, Numbered};
 
-use super::key;
+use super::{key, subject};
 use crate::error::{Error, Result};
 use crate::store::{Stored, Writing, now};
 
@@ -48,7 +50,7 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
     }
 
     let (mut status, at) = (before.clone(), now());
-    let (mut rows, mut is_activity) = (Vec::new(), false);
+    let (mut rows, mut subjects, mut is_activity) = (Vec::new(), HashMap::new(), false);
     for event in events {
         let key = key::of(&event);
         if let (Some(key), None) = (&key, acknowledge)
@@ -62,12 +64,19 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
             Err(refusal) => return refuse(refusal),
         }
         // Looking at a chat wakes it, which must not move it up the list.
-        is_activity |= !matches!(event, Event::Worker { .. } | Event::Server { .. } | Event::Checkpoint { .. });
+        is_activity |= !matches!(
+            event,
+            Event::Worker { .. } | Event::Server { .. } | Event::Checkpoint { .. } | Event::AgentOffers(_)
+        );
+        subjects.extend(subject::of(&event).map(|subject| (subject, last_seq)));
         let json = serde_json::to_string(&Numbered { seq: last_seq, at, event }).expect("events are plain data");
         rows.push((key, Stored { seq: last_seq, json }));
     }
     for (key, row) in &rows {
         writing.insert(&chat, key.as_deref(), row).await?;
+    }
+    for (subject, seq) in subjects {
+        writing.set_latest(&chat, &subject, seq).await?;
     }
     writing.set_head(&chat, last_seq, &status, is_activity.then_some(at)).await?;
     let events = rows.into_iter().map(|(_, row)| row).collect();

@@ -7,5 +7,5 @@ mod rules;
 
 pub use host_network::HostNetwork;
 pub use models::{Models, Provider, serve as serve_models};
-pub use outbound::serve as serve_outbound;
+pub use outbound::{client_for, serve as serve_outbound};
 pub use rules::Allowed;

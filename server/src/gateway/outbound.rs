@@ -75,6 +75,25 @@ async fn forward(network: &HostNetwork, mut request: Request<Incoming>) -> Resul
     Ok(response.map(Body::new))
 }
 
+/// For the server's own request to an address that a user gave. It reaches no more than their worker could.
+pub async fn client_for(app: &App, url: &url::Url) -> Result<reqwest::Client> {
+    let network = app.network().await?;
+    let (host, port) = url.host_str().zip(url.port_or_known_default()).context("no host")?;
+    let proxy = network.proxy.intercept(&format!("{}://{host}:{port}", url.scheme()).parse()?);
+    let closed = || format!("This server may not reach {host}:{port}. An admin can add it to outbound.allow.");
+    let addresses = permitted(network, host, port, proxy.is_some()).await?.with_context(closed)?;
+    let client =
+        reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(CONNECT_LIMIT).no_proxy();
+    let client = match proxy {
+        None => client.resolve_to_addrs(host, &addresses),
+        Some(proxy) => {
+            let through = reqwest::Proxy::all(proxy.uri().to_string())?;
+            client.proxy(proxy.basic_auth().cloned().into_iter().fold(through, reqwest::Proxy::custom_http_auth))
+        }
+    };
+    Ok(client.build()?)
+}
+
 /// The addresses that may be dialled, or nothing if the destination is closed.
 async fn permitted(network: &HostNetwork, host: &str, port: u16, proxied: bool) -> Result<Option<Vec<SocketAddr>>> {
     let rules = &network.rules;

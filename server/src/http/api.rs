@@ -8,7 +8,7 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use toyon_proto::api::{Health, Problem, StopServer};
+use toyon_proto::api::{Health, Notification, Problem, StopServer, TerminalNews, TerminalSize};
 use toyon_proto::settings;
 use tracing::Instrument;
 use utoipa::OpenApi;
@@ -21,12 +21,12 @@ use crate::app::App;
 use crate::auth::{self, Action, Actor};
 use crate::error::{Error, Result};
 use crate::serve::Stop;
-use crate::{agents, chats, landing, projects};
+use crate::{agents, chats, code, landing, notifications, projects, search, uploads};
 
 const MAX_BODY_BYTES: usize = 2 << 20;
 
 #[derive(OpenApi)]
-#[openapi(info(title = "Toyon"), security(("token" = [])), components(schemas(Problem)))]
+#[openapi(info(title = "Toyon"), security(("token" = [])), components(schemas(Problem, Notification, TerminalNews, TerminalSize)))]
 struct Root;
 
 fn documented_routes() -> OpenApiRouter<App> {
@@ -35,7 +35,11 @@ fn documented_routes() -> OpenApiRouter<App> {
         .merge(agents::routes::routes())
         .merge(projects::routes::routes())
         .merge(chats::routes::routes())
+        .merge(code::routes::routes())
         .merge(landing::routes::routes())
+        .merge(uploads::routes())
+        .merge(search::routes())
+        .merge(notifications::routes::routes())
         .routes(routes!(stop_server));
     OpenApiRouter::with_openapi(Root::openapi()).nest("/api/v1", routes)
 }
@@ -85,7 +89,7 @@ async fn run_to_completion(request: Request, next: Next) -> Response {
     }
     let text = axum::body::to_bytes(response.into_body(), 4096).await.unwrap_or_default();
     let error = match status {
-        StatusCode::PAYLOAD_TOO_LARGE => "A request's body can be up to 2 MB.".into(),
+        StatusCode::PAYLOAD_TOO_LARGE => "A request's body can be up to 2 MB, or 20 MB for an upload.".into(),
         _ if text.is_empty() => format!("{status}. See /api/v1/openapi.json."),
         _ => format!("{}. See /api/v1/openapi.json.", String::from_utf8_lossy(&text)),
     };

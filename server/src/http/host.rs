@@ -40,6 +40,10 @@ impl Host {
         };
         Ok(Self { port: authority.port_u16().unwrap_or(80), preview, name })
     }
+
+    pub fn origin(&self) -> String {
+        format!("http://{}:{}", self.name, self.port)
+    }
 }
 
 impl FromRequestParts<App> for Host {

@@ -3,32 +3,32 @@
 mod api;
 mod host;
 pub mod relay;
+mod stream;
 pub mod web;
 
 use std::convert::Infallible;
-use std::time::Duration;
 
 use axum::ServiceExt as _;
-use axum::body::Body;
 use axum::extract::Request;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use futures::{FutureExt, Stream, StreamExt};
+use futures::FutureExt;
 use tokio::net::TcpListener;
 use tower::ServiceExt;
+use tower_http::compression::CompressionLayer;
 
 pub use api::openapi;
 pub use host::Host;
+pub use stream::{HEARTBEAT, Transport, accept};
 
 use crate::app::App;
 use crate::preview::{self, Address};
 
-/// Often enough for proxies that cut idle connections, and for clients to notice a dead one.
-const HEARTBEAT: Duration = Duration::from_secs(15);
-
 pub async fn serve(app: App, listener: TcpListener) -> std::io::Result<()> {
-    let own_routes = api::router().fallback(web::serve).with_state(app.clone());
+    let own_routes = api::router().fallback(web::serve).layer(CompressionLayer::new()).with_state(app.clone());
     let by_host = move |request: Request| {
         let (app, own_routes) = (app.clone(), own_routes.clone());
         async move {
@@ -55,13 +55,25 @@ where
     axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service.into_make_service()).await
 }
 
-/// Server-sent events from ready-made frames, so that a commit of many events is one write.
-pub fn event_stream(
-    frames: impl Stream<Item = sqlx::Result<String>> + Send + 'static,
-    until: impl Future<Output = ()> + Send + 'static,
-) -> Response {
-    let heartbeat = || Ok(":\n\n".to_owned());
-    let frames = tokio_stream::StreamExt::timeout_repeating(frames, tokio::time::interval(HEARTBEAT));
-    let frames = frames.map(move |frame| frame.unwrap_or_else(|_| heartbeat())).take_until(until);
-    ([(CONTENT_TYPE, "text/event-stream"), (CACHE_CONTROL, "no-store")], Body::from_stream(frames)).into_response()
+/// What the first bytes say, if they are an image that runs no script.
+pub fn media_type(content: &[u8]) -> &'static str {
+    match content {
+        [0x89, b'P', b'N', b'G', ..] => "image/png",
+        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+        _ => "application/octet-stream",
+    }
+}
+
+/// Somebody's file, which must never run as a page of the app's origin.
+pub fn download(content: Vec<u8>) -> Response {
+    let headers = [
+        (CONTENT_TYPE, media_type(&content)),
+        (CONTENT_DISPOSITION, "attachment"),
+        (CONTENT_SECURITY_POLICY, "sandbox"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (CACHE_CONTROL, "no-store"),
+    ];
+    (headers, content).into_response()
 }

@@ -18,9 +18,9 @@ pub async fn serve(host: Host, uri: Uri) -> Response {
     let Some(file) = FILES.get_file(path).or_else(|| FILES.get_file("index.html").filter(|_| !is_asset)) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    // Above all, nothing in an agent's reply can load anything from elsewhere.
+    // Above all, nothing in an agent's reply can load anything from elsewhere. The editor and the terminal write styles.
     let policy = format!(
-        "default-src 'self'; img-src 'self' data:; frame-src http://*.{0}:* http://{0}:*; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-src http://*.{0}:* http://{0}:*; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
         host.name
     );
     let kind = mime_guess::from_path(file.path()).first_or_octet_stream();

@@ -32,7 +32,7 @@ impl<E: Into<Error>> From<E> for Failure {
 
 pub async fn suggested_message(app: &App, chat: &Chat) -> Result<String> {
     match &chat.status.topic {
-        Some(message) => Ok(chats::headline(&chats::message(app, &chat.id, message).await?.0)),
+        Some(message) => Ok(chats::title_of(&chats::message(app, &chat.id, message).await?)),
         None => Ok(chat.title.clone()),
     }
 }

@@ -59,9 +59,9 @@ pub fn rewrite(response: Response, address: Address, target: Target) -> Response
     }
     let (nonce, url) = (new_secret(), format!("{}{SCRIPT_PATH}", address.origin));
     headers::rewrite(&mut head.headers, CONTENT_SECURITY_POLICY, |text| Some(policy::admitting(text, &url, &nonce)));
-    let (port, prefix) = (target.shown_port, cookies::app_prefix(&address));
+    let (port, prefix, app) = (target.shown_port, cookies::app_prefix(&address), &address.app_origin);
     let mut script = Some(format!(
-        r#"<script src="{SCRIPT_PATH}" nonce="{nonce}" data-port="{port}" data-cookies="{prefix}"></script>"#
+        r#"<script src="{SCRIPT_PATH}" nonce="{nonce}" data-port="{port}" data-cookies="{prefix}" data-app="{app}"></script>"#
     ));
 
     let visit = move |element: &mut Element| {

@@ -3,6 +3,7 @@
 mod add;
 pub mod carry;
 pub mod checkout;
+mod found;
 pub mod guess;
 pub mod inputs;
 pub mod remote;

@@ -1,10 +1,10 @@
 use axum::Json;
 use axum::extract::{Path, State};
-use toyon_proto::api::{self, ConfirmSettings, NewProject, ProjectSettings, Started};
+use toyon_proto::api::{self, BlankProject, ConfirmSettings, Founded, NewProject, ProjectSettings, Started};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{find, guess};
+use super::{find, found, guess};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::Result;
@@ -14,6 +14,7 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(list_projects, add_project))
         .routes(routes!(add_sample_project))
+        .routes(routes!(add_blank_project))
         .routes(routes!(show_settings, confirm_settings))
         .routes(routes!(commit_settings))
 }
@@ -39,6 +40,16 @@ async fn add_project(State(app): State<App>, actor: Actor, Json(new): Json<NewPr
 #[utoipa::path(post, path = "/projects/sample", responses((status = OK, body = api::Project)))]
 async fn add_sample_project(State(app): State<App>, actor: Actor) -> Result<Json<api::Project>> {
     Ok(Json(describe(&app, super::sample::add(&app, &actor).await?)))
+}
+
+/// Make a repository on the server for something new, and add it
+#[utoipa::path(post, path = "/projects/blank", responses((status = OK, body = Founded)))]
+async fn add_blank_project(
+    State(app): State<App>,
+    actor: Actor,
+    Json(new): Json<BlankProject>,
+) -> Result<Json<Founded>> {
+    Ok(Json(Founded { project: describe(&app, found::blank(&app, &actor, new).await?), brief: found::BRIEF.into() }))
 }
 
 /// Show a project's settings, or a guess at them

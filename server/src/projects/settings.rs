@@ -27,7 +27,7 @@ pub async fn at(app: &App, repo: &Repo, project: &Project, commit: &str) -> Resu
 /// The trunk's, with what the chat's latest checkpoint may change. Adds what its people should know to `notices`.
 pub async fn of_chat(app: &App, project: &Project, chat: &Chat, notices: &mut Vec<String>) -> Result<Settings> {
     let trunk = trunk::known(app, project).await?;
-    let own = at(app, &chats::repo::open(app, &chat.id), project, &chats::latest_checkpoint(chat).commit).await?;
+    let own = at(app, &chats::repo::open(app, &chat.id), project, &chats::settled_checkpoint(chat).commit).await?;
     let unknown: Vec<_> = own.unknown_keys().take(10).collect();
     if !unknown.is_empty() {
         notices.push(format!("Toyon does not act on these project settings: {}.", unknown.join(", ")));

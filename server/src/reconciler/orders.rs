@@ -11,7 +11,7 @@ use crate::budget::Claimant;
 use crate::error::{Error, Result};
 use crate::events::Archive;
 use crate::projects::inputs;
-use crate::store::{Chat, Project, Role};
+use crate::store::{Chat, Project, Role, Stored};
 use crate::workers::Worker;
 use crate::{auth, chats, copies, projects};
 
@@ -72,6 +72,11 @@ pub async fn send(app: &App, chat: &Chat, worker: &Worker, stop_turn: bool) -> R
         turn: turn(app, chat, agent.as_ref(), stop_turn).await?,
         agent: agent.filter(|agent| agent.is_installed(app)).map(|agent| agent.orders()).or(previous.agent),
         sync: sync.map(|sync| link::Sync { id: sync.seq, onto: sync.onto, landed: sync.landed.unwrap_or_default() }),
+        shell: chat.status.shell.clone().map(|shell| link::Shell {
+            id: shell.seq,
+            command: shell.command,
+            stopping: shell.stopping || stop_turn,
+        }),
         services: Some(services),
         warm_agent: chat.role == Role::Spare,
     });
@@ -93,7 +98,7 @@ pub fn cache_orders(settings: &Settings) -> Option<link::Cache> {
 }
 
 async fn services(app: &App, chat: &Chat, settings: &Settings) -> Result<link::Services> {
-    let (repo, checkpoint) = (chats::repo::open(app, &chat.id), chats::latest_checkpoint(chat));
+    let (repo, checkpoint) = (chats::repo::open(app, &chat.id), chats::settled_checkpoint(chat));
     let is_catching_up = chat.status.turns == 0 && chat.status.sync.is_some();
     let is_shared_tier = chat.role == Role::Shared;
     let wanted: Vec<_> = match is_shared_tier {
@@ -141,11 +146,16 @@ async fn services(app: &App, chat: &Chat, settings: &Settings) -> Result<link::S
 
 async fn turn(app: &App, chat: &Chat, agent: Option<&Agent>, stop: bool) -> Result<Option<link::Turn>> {
     let Some(turn) = &chat.status.turn else { return Ok(None) };
-    let (text, mode) = chats::message(app, &chat.id, &turn.message).await?;
+    let message = chats::message(app, &chat.id, &turn.message).await?;
+    let news: Vec<_> =
+        app.store.events_at(&chat.id, &turn.news).await?.iter().map(Stored::read).collect::<Result<_, _>>()?;
+    let ((text, attachments), mode) = (chats::prompt::write(&message, &news), message.mode);
     let agent_mode = agent.and_then(|agent| agent.mode_name(mode).ok());
     Ok(Some(link::Turn {
         number: chat.status.turns,
         text,
+        attachments,
+        options: message.options.into_iter().collect(),
         ask: mode == Mode::Ask,
         // A mode that the agent has lost since the message was sent must not be widened.
         stopping: turn.stopping || stop || (agent_mode.is_none() && mode != Mode::Auto),

@@ -7,7 +7,7 @@ use toyon_proto::event::{Event, TurnOutcome, WorkerState};
 
 use super::{orders, start, stop};
 use crate::app::App;
-use crate::chats::with_progress;
+use crate::chats::{latest_checkpoint, with_progress};
 use crate::error::Result;
 use crate::events::Archive;
 use crate::store::{Chat, Role};
@@ -69,7 +69,8 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
         workers::dismiss(app, worker).await?;
         return start::worker(app, chat, true).await;
     }
-    let is_busy = status.worker != WorkerState::Ready || status.turn.is_some() || status.sync.is_some();
+    let is_busy =
+        status.worker != WorkerState::Ready || status.turn.is_some() || status.sync.is_some() || status.shell.is_some();
     let has_work = !status.queue.is_empty() || status.landing.is_some();
     // A spare is there to be warm, until its room is needed.
     if is_busy
@@ -79,7 +80,7 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
     {
         worker.touch();
     }
-    if has_work || status.turn.is_some() {
+    if has_work || status.turn.is_some() || status.shell.is_some() {
         worker.set_yielding(false);
     }
     let winding_down = app.reconciler.winding_down.is_cancelled();
@@ -89,7 +90,7 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
     }
     orders::send(app, chat, worker, winding_down).await?;
 
-    let must_yield = status.turn.as_ref().is_some_and(|turn| turn.stopping) || status.archive == Archive::Requested;
+    let must_yield = status.is_stopping() || status.archive == Archive::Requested;
     if is_busy && must_yield {
         stop::insist(app, chat, worker).await
     } else if is_busy {
@@ -118,7 +119,7 @@ async fn start_turn(app: &App, chat: &Chat, message: &str) -> Result<()> {
         }
         anyhow::Ok(())
     });
-    let mut events = vec![Event::TurnStarted { turn, message: message.into() }];
+    let mut events = vec![Event::TurnStarted { turn, message: message.into(), from: latest_checkpoint(chat).commit }];
     if let Err(error) = ready.await {
         events.push(Event::TurnEnded { turn, outcome: TurnOutcome::Failed, error: Some(format!("{error:#}")) });
     }

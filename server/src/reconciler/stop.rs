@@ -74,7 +74,12 @@ pub async fn remove_copy(app: &App, chat: &Chat) -> Result<()> {
 /// A Stop does not depend on the worker's goodwill. Its copy stays, so ending it loses no files.
 pub async fn insist(app: &App, chat: &Chat, worker: &Worker) -> Result<()> {
     let doing = |chat: &Chat| {
-        (chat.status.turn.is_some().then_some(chat.status.turns), chat.status.sync.is_some(), chat.status.worker)
+        (
+            chat.status.turn.is_some().then_some(chat.status.turns),
+            chat.status.shell.as_ref().map(|shell| shell.seq),
+            chat.status.sync.is_some(),
+            chat.status.worker,
+        )
     };
     let moved_on = app.log.wait_until(&chat.id, |now| doing(now) != doing(chat));
     if tokio::time::timeout(OBEDIENCE, moved_on).await.is_err() {

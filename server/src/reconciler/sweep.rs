@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::app::App;
-use crate::copies;
+use crate::{copies, uploads};
 
 pub async fn run(app: App, every: Duration) {
     loop {
@@ -31,6 +31,7 @@ async fn sweep(app: &App) -> Result<()> {
         }
     }
     copies::collect(app)?;
+    uploads::collect(app).await?;
 
     // With no worker anywhere, nothing runs from an earlier version's toolbox.
     if let Some(current) = app.toolbox.get().filter(|_| wanted().is_empty()) {

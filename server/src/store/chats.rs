@@ -26,6 +26,8 @@ pub struct Chat {
     pub last_seq: u64,
     #[sqlx(json)]
     pub status: Status,
+    pub indexed_seq: u64,
+    pub notified_seq: u64,
     pub updated_at: i64,
 }
 
@@ -105,6 +107,10 @@ impl Store {
         let update =
             update.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base).bind(now());
         update.bind(chat.id).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn rename_chat(&self, id: &str, title: &str) -> Result<()> {
+        query("UPDATE chats SET title = ? WHERE id = ?").bind(title).bind(id).execute(&self.writer).await.map(drop)
     }
 
     /// Never a person's chat.

@@ -8,11 +8,19 @@ use crate::events::Status;
 
 const PAGE_EVENTS: u32 = 1000;
 const PAGE_BYTES: usize = 1 << 20;
+/// A worker can make up any number of subjects.
+const MAX_SUBJECTS: u32 = 48;
 
 #[derive(Clone, FromRow)]
 pub struct Stored {
     pub seq: u64,
     pub json: String,
+}
+
+impl Stored {
+    pub fn read(&self) -> Result<Numbered> {
+        serde_json::from_str(&self.json).map_err(|error| sqlx::Error::Decode(error.into()))
+    }
 }
 
 impl Store {
@@ -29,6 +37,59 @@ impl Store {
             bytes += page[page.len() - 1].json.len();
         }
         Ok(page)
+    }
+
+    /// One page, in order. It reaches back until `is_enough` says so of its length and its earliest event.
+    pub async fn events_before(
+        &self,
+        chat: &str,
+        seq: u64,
+        is_enough: impl Fn(usize, &Stored) -> bool,
+    ) -> Result<Vec<Stored>> {
+        let select = query_as("SELECT seq, json FROM events WHERE chat_id = ? AND seq < ? ORDER BY seq DESC LIMIT ?");
+        let mut rows = select.bind(chat).bind(seq as i64).bind(2 * PAGE_EVENTS).fetch(&self.readers);
+        let (mut page, mut bytes) = (Vec::<Stored>::new(), 0);
+        while bytes < PAGE_BYTES
+            && page.last().is_none_or(|earliest| !is_enough(page.len(), earliest))
+            && let Some(row) = rows.try_next().await?
+        {
+            page.push(row);
+            bytes += page[page.len() - 1].json.len();
+        }
+        page.reverse();
+        Ok(page)
+    }
+
+    pub async fn events_at(&self, chat: &str, seqs: &[u64]) -> Result<Vec<Stored>> {
+        let select = query_as(
+            "SELECT seq, json FROM events WHERE chat_id = ? AND seq IN (SELECT value FROM json_each(?)) ORDER BY seq",
+        );
+        select.bind(chat).bind(Json(seqs)).fetch_all(&self.readers).await
+    }
+
+    /// In the order of `keys`.
+    pub async fn events_by_keys(&self, chat: &str, keys: &[String]) -> Result<Vec<Stored>> {
+        let select = query_as(
+            "SELECT seq, e.json FROM json_each(?) k CROSS JOIN events e ON e.chat_id = ? AND e.key = k.value ORDER BY k.key",
+        );
+        select.bind(Json(keys)).bind(chat).fetch_all(&self.readers).await
+    }
+
+    /// The latest event on each subject.
+    pub async fn latest_seqs(&self, chat: &str) -> Result<Vec<u64>> {
+        let select = query_scalar(
+            "SELECT seq FROM latest_events WHERE chat_id = ? ORDER BY subject LIKE 'server %', seq DESC LIMIT ?",
+        );
+        select.bind(chat).bind(MAX_SUBJECTS).fetch_all(&self.readers).await
+    }
+
+    /// The latest event on `subject` in the project's newest copy that has one and runs `agent`.
+    pub async fn latest_in_project(&self, project: &str, agent: &str, subject: &str) -> Result<Option<Stored>> {
+        let select = query_as(
+            "SELECT seq, json FROM chats c JOIN latest_events l ON l.chat_id = c.id JOIN events USING (chat_id, seq)
+             WHERE c.project_id = ? AND c.agent = ? AND l.subject = ? ORDER BY c.created_at DESC LIMIT 1",
+        );
+        select.bind(project).bind(agent).bind(subject).fetch_optional(&self.readers).await
     }
 
     pub async fn event_by_key(&self, chat: &str, key: &str) -> Result<Option<Numbered>> {
@@ -66,6 +127,11 @@ impl Writing {
     pub async fn insert(&mut self, chat: &str, key: Option<&str>, event: &Stored) -> Result<()> {
         let insert = query("INSERT INTO events VALUES (?, ?, ?, ?)").bind(chat).bind(event.seq as i64).bind(key);
         insert.bind(&event.json).execute(&mut *self.0).await.map(drop)
+    }
+
+    pub async fn set_latest(&mut self, chat: &str, subject: &str, seq: u64) -> Result<()> {
+        let insert = query("INSERT OR REPLACE INTO latest_events VALUES (?, ?, ?)").bind(chat).bind(subject);
+        insert.bind(seq as i64).execute(&mut *self.0).await.map(drop)
     }
 
     /// A worker's last stored entry and its generation, unless it has been dismissed.

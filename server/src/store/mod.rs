@@ -3,7 +3,11 @@
 mod chats;
 mod events;
 mod leases;
+mod marks;
+mod notifications;
+mod passages;
 mod projects;
+mod uploads;
 mod users;
 mod workers;
 
@@ -16,6 +20,9 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePo
 pub use chats::{Chat, NewChat, Role};
 pub use events::{Stored, Writing};
 pub use leases::LeaseRow;
+pub use marks::Marks;
+pub use notifications::Subscription;
+pub use passages::Passage;
 pub use projects::Project;
 pub use users::Identity;
 pub use workers::WorkerRow;

@@ -47,7 +47,9 @@ impl Store {
     pub async fn create_identity(&self, identity: &Identity, owner: &User) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
         insert_user(&mut *transaction, owner).await?;
-        let insert = query("INSERT INTO server VALUES (?, ?, ?)").bind(&identity.id).bind(&identity.token_key);
+        let insert = query("INSERT INTO server (id, token_key, owner_id) VALUES (?, ?, ?)")
+            .bind(&identity.id)
+            .bind(&identity.token_key);
         insert.bind(&identity.owner_id).execute(&mut *transaction).await?;
         transaction.commit().await
     }
@@ -86,9 +88,12 @@ impl Store {
         query("DELETE FROM tokens WHERE id = ?").bind(id).execute(&self.writer).await.map(drop)
     }
 
-    /// Unused sign-in links go too.
+    /// Unused sign-in links go too, and their webhook.
     pub async fn remove_tokens_of(&self, user: &str) -> Result<()> {
-        let delete = query("DELETE FROM sign_in_codes WHERE user_id = ?1; DELETE FROM tokens WHERE user_id = ?1");
+        let delete = query(
+            "DELETE FROM sign_in_codes WHERE user_id = ?1; DELETE FROM webhooks WHERE user_id = ?1;
+             DELETE FROM tokens WHERE user_id = ?1",
+        );
         delete.bind(user).execute(&self.writer).await.map(drop)
     }
 

@@ -18,7 +18,7 @@ use super::{Duty, Worker, control};
 use crate::app::App;
 use crate::chats::repo;
 use crate::store::Role;
-use crate::{gateway, standby};
+use crate::{gateway, standby, uploads};
 
 const OPEN_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -88,6 +88,7 @@ async fn dispatch(app: App, worker: Arc<Worker>, purpose: Purpose, mut stream: U
             let error = stored.err().map(|error| format!("The server refused it: {error}")).unwrap_or_default();
             Ok(link::write_frame(stream, &Outcome { error }).await?)
         }
+        (Purpose::Attachment(id), _) => uploads::send_to_worker(&app, &worker, &id, stream).await,
         (Purpose::Fetch(_) | Purpose::Models(_) | Purpose::Shared(_) | Purpose::Upload(_), Duty::Job { .. }) => {
             bail!("not for a job")
         }

@@ -5,7 +5,7 @@ import { globSync } from "node:fs";
 import { resolve } from "node:path";
 
 // Absolute, because oxlint refuses paths that contain "..".
-const paths = [".", ...globSync("../../tests/**/*.mjs").map((path) => resolve(path))];
+const paths = [".", ...globSync("../../{tests,benches,scripts}/**/*.mjs").map((path) => resolve(path))];
 const passes = (program, ...flags) => spawnSync(program, [...flags, ...paths], { stdio: "inherit" }).status === 0;
 const prettier = (action) => passes("prettier", "--config", ".prettierrc.json", "--log-level", "warn", action);
 

@@ -14,10 +14,12 @@ impl Chromium {
     }
 
     /// Runs a script of `tests/browser`, which starts at `url`. When it calls `ask(request)`, `answer` does what
-    /// only the server's side can.
+    /// only the server's side can. Words after the script's name are its last arguments.
     pub fn run(&self, server: &Server, script: &str, url: &str, mut answer: impl FnMut(&str) -> String) {
         let mut command = clean_command("node");
-        command.arg(in_tests("browser").join(script)).arg(&self.0).arg(url).env("HOME", server.dir.path());
+        let mut words = script.split(' ');
+        command.arg(in_tests("browser").join(words.next().unwrap())).arg(&self.0).arg(url).args(words);
+        command.env("HOME", server.dir.path());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut answers = child.stdin.take().unwrap();
         for request in BufReader::new(child.stdout.take().unwrap()).lines() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agent_client_protocol::v1::ConnectionTo;
-use agent_client_protocol::v1::schema::RequestPermissionRequest;
+use agent_client_protocol::v1::schema::{CreateElicitationRequest, RequestPermissionRequest};
 use agent_client_protocol::{Agent, Client, Lines};
 use anyhow::{Context, Result};
 use tokio::io::AsyncWriteExt;
@@ -15,7 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 use toyon_proto::text::Tail;
 use toyon_proto::{layout, link};
 
-use super::{output, permission};
+use super::{output, permission, question};
 use crate::Worker;
 use crate::process::{self, Family, Process};
 
@@ -33,9 +33,8 @@ impl Running {
             argv.insert(0, node(wanted.node).await);
         }
         let (program, args) = argv.split_first().context("the agent has no command")?;
-        let mut command = process::command(program);
-        command.args(args).stdin(Stdio::piped());
-        command.envs(worker.desired.borrow().services.iter().flat_map(|services| &services.env)).envs(&wanted.env);
+        let mut command = worker.command(program);
+        command.args(args).stdin(Stdio::piped()).envs(&wanted.env);
         let mut process = Process::spawn(command)
             .with_context(|| format!("The agent's command, {program}, must exist inside the container"))?;
 
@@ -52,16 +51,26 @@ impl Running {
         });
 
         let (connected, connection) = oneshot::channel();
-        let worker = worker.clone();
-        let client = Client.v1().on_receive_request(
-            async move |request: RequestPermissionRequest, responder, _| {
-                // A handler holds up all other messages, and a card can stay open for hours.
-                let worker = worker.clone();
-                tokio::spawn(async move { responder.respond(permission::decide(&worker, request).await) });
-                Ok(())
-            },
-            agent_client_protocol::on_receive_request!(),
-        );
+        let (permitter, asker) = (worker.clone(), worker.clone());
+        // A handler holds up all other messages, and a card can stay open for hours.
+        let client = Client
+            .v1()
+            .on_receive_request(
+                async move |request: RequestPermissionRequest, responder, _| {
+                    let worker = permitter.clone();
+                    tokio::spawn(async move { responder.respond(permission::decide(&worker, request).await) });
+                    Ok(())
+                },
+                agent_client_protocol::on_receive_request!(),
+            )
+            .on_receive_request(
+                async move |request: CreateElicitationRequest, responder, _| {
+                    let worker = asker.clone();
+                    tokio::spawn(async move { responder.respond_with_result(question::ask(&worker, request).await) });
+                    Ok(())
+                },
+                agent_client_protocol::on_receive_request!(),
+            );
         let converse = tokio::spawn(async move {
             let main = async |connection: ConnectionTo<Agent>| {
                 let _ = connected.send(connection.clone());

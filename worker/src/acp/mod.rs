@@ -1,8 +1,12 @@
 //! The client side of the Agent Client Protocol.
 
+mod card;
 mod launch;
+mod offers;
 mod output;
 mod permission;
+mod prompt;
+mod question;
 mod transcript;
 mod update;
 
@@ -13,8 +17,9 @@ use std::time::Duration;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, CancelNotification, InitializeRequest, LoadSessionRequest, Meta, NewSessionRequest,
-    PromptRequest, ResumeSessionRequest, SessionId, SetSessionModeRequest, StopReason,
+    AgentCapabilities, CancelNotification, ClientCapabilities, ElicitationCapabilities, ElicitationFormCapabilities,
+    InitializeRequest, LoadSessionRequest, Meta, NewSessionRequest, PromptRequest, ResumeSessionRequest,
+    SessionConfigOption, SessionId, SetSessionModeRequest, StopReason,
 };
 use agent_client_protocol::{Agent, ErrorCode, is_incoming_transport_closed};
 use anyhow::{Context, Result, anyhow, bail};
@@ -34,6 +39,7 @@ pub struct Session {
     wanted: link::Agent,
     agent: Running,
     id: SessionId,
+    can: AgentCapabilities,
 }
 
 fn session_file() -> PathBuf {
@@ -47,10 +53,10 @@ impl Session {
         let wanted = wanted.expect("just awaited");
         worker.transcript.mute(true);
         let agent = Running::launch(worker, &wanted).await?;
-        let open = open(worker, &agent.connection, serde_json::from_str(&wanted.meta).ok());
+        let open = open(worker, &agent.connection, &wanted);
         let opened = tokio::time::timeout(START_DEADLINE, open).await;
         match opened.with_context(|| format!("The agent did not answer in {START_DEADLINE:?}. Does it speak ACP?"))? {
-            Ok(id) => Ok(Self { worker: worker.clone(), wanted, agent, id }),
+            Ok((id, can)) => Ok(Self { worker: worker.clone(), wanted, agent, id, can }),
             Err(error) => Err(explain(&agent, error).await),
         }
     }
@@ -64,6 +70,8 @@ impl Session {
         let connection = &self.agent.connection;
         // Agents forget unprompted sessions, so only a prompted one is worth remembering.
         std::fs::write(session_file(), self.id.0.as_bytes())?;
+        let content = prompt::content(&self.worker.link, turn, self.can.prompt_capabilities.image).await?;
+        offers::choose(&self.worker.transcript, connection, &self.id, turn).await?;
         let exchange = async {
             if !turn.agent_mode.is_empty() {
                 let set_mode = SetSessionModeRequest::new(self.id.clone(), turn.agent_mode.clone());
@@ -73,7 +81,7 @@ impl Session {
             if self.worker.desired.borrow().turn.as_ref().is_none_or(|turn| turn.stopping) {
                 return Ok(StopReason::Cancelled);
             }
-            let prompt = PromptRequest::new(self.id.clone(), vec![turn.text.clone().into()]);
+            let prompt = PromptRequest::new(self.id.clone(), content);
             connection.send_request(prompt).block_task().await.map(|response| response.stop_reason)
         };
         match exchange.await {
@@ -95,30 +103,44 @@ impl Session {
 async fn open(
     worker: &Worker,
     connection: &ConnectionTo<Agent>,
-    meta: Option<Meta>,
-) -> agent_client_protocol::Result<SessionId> {
-    let initialized = connection.send_request(InitializeRequest::new(ProtocolVersion::V1)).block_task().await?;
+    wanted: &link::Agent,
+) -> agent_client_protocol::Result<(SessionId, AgentCapabilities)> {
+    let [meta, client_meta] = [&wanted.meta, &wanted.client_meta].map(|json| serde_json::from_str::<Meta>(json).ok());
+    let forms = ElicitationCapabilities::new().form(ElicitationFormCapabilities::new());
+    let client = ClientCapabilities::new().elicitation(forms).meta(client_meta);
+    let initialize = InitializeRequest::new(ProtocolVersion::V1).client_capabilities(client);
+    let can = connection.send_request(initialize).block_task().await?.agent_capabilities;
     if let Ok(id) = std::fs::read_to_string(session_file()) {
         let id = SessionId::new(id);
-        if resume(connection, &initialized.agent_capabilities, &id, meta.clone()).await {
-            return Ok(id);
+        if let Some(options) = resume(connection, &can, &id, meta.clone()).await {
+            offers::note_options(&worker.transcript, &options);
+            return Ok((id, can));
         }
         worker.journal.record(Event::notice(
             "The agent could not resume its conversation, so it starts a new one. The files are as they were.",
         ));
     }
     let opened = connection.send_request(NewSessionRequest::new(layout::TREE).meta(meta)).block_task().await?;
-    Ok(opened.session_id)
+    offers::note_options(&worker.transcript, &opened.config_options);
+    Ok((opened.session_id, can))
 }
 
-async fn resume(connection: &ConnectionTo<Agent>, can: &AgentCapabilities, id: &SessionId, meta: Option<Meta>) -> bool {
-    if can.session_capabilities.resume.is_some() {
+/// Returns the session's options, or nothing if it cannot be resumed.
+async fn resume(
+    connection: &ConnectionTo<Agent>,
+    can: &AgentCapabilities,
+    id: &SessionId,
+    meta: Option<Meta>,
+) -> Option<Vec<SessionConfigOption>> {
+    let options = if can.session_capabilities.resume.is_some() {
         let request = ResumeSessionRequest::new(id.clone(), layout::TREE).meta(meta);
-        return connection.send_request(request).block_task().await.is_ok();
-    }
-    // Loading replays the history, which the muted transcript drops.
-    let request = LoadSessionRequest::new(id.clone(), layout::TREE).meta(meta);
-    can.load_session && connection.send_request(request).block_task().await.is_ok()
+        connection.send_request(request).block_task().await.ok()?.config_options
+    } else {
+        // Loading replays the history, which the muted transcript drops.
+        let request = can.load_session.then(|| LoadSessionRequest::new(id.clone(), layout::TREE).meta(meta))?;
+        connection.send_request(request).block_task().await.ok()?.config_options
+    };
+    Some(options.unwrap_or_default())
 }
 
 async fn explain(agent: &Running, error: agent_client_protocol::Error) -> anyhow::Error {

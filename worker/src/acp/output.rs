@@ -50,9 +50,7 @@ impl Reader {
             read.ok().filter(|bytes| *bytes > 0)?;
             match serde_json::from_slice::<Envelope>(&line) {
                 Ok(Envelope { method: Some(method), params, .. }) if method == "session/update" => {
-                    if let Some(event) = params.and_then(|params| update::translate(params.get())) {
-                        self.worker.transcript.add(event);
-                    }
+                    update::take(&self.worker, params.map_or("", RawValue::get));
                 }
                 Ok(_) => return Some(String::from_utf8_lossy(line.trim_ascii()).into_owned()),
                 Err(_) => self.complain(&line),

@@ -1,16 +1,13 @@
 //! Answers an agent's permission requests, by itself or through a card.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use agent_client_protocol::v1::schema::{
     PermissionOptionKind, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
     SelectedPermissionOutcome, ToolKind,
 };
-use tokio::sync::Mutex;
 use toyon_proto::event::{Event, PermissionOption};
 use toyon_proto::text::clip;
 
-use super::update;
+use super::{card, update};
 use crate::Worker;
 
 pub async fn decide(worker: &Worker, request: RequestPermissionRequest) -> RequestPermissionResponse {
@@ -21,42 +18,28 @@ pub async fn decide(worker: &Worker, request: RequestPermissionRequest) -> Reque
 }
 
 async fn choose(worker: &Worker, request: RequestPermissionRequest) -> Option<String> {
-    static CARDS: AtomicU64 = AtomicU64::new(1);
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
-
-    let (turn, ask) = worker.desired.borrow().turn.as_ref().map(|turn| (turn.number, turn.ask))?;
+    let ask = worker.desired.borrow().turn.as_ref()?.ask;
     let is_plan = request.tool_call.fields.kind == Some(ToolKind::SwitchMode);
     let allow = request.options.iter().find(|option| option.kind == PermissionOptionKind::AllowOnce);
     if let Some(allow) = allow.filter(|_| !ask && !is_plan) {
         return Some(allow.option_id.to_string());
     }
 
-    let _turn_to_ask = ONE_AT_A_TIME.lock().await;
-    if let Some(call) = serde_json::to_value(&request.tool_call).ok().and_then(update::translate_call) {
-        worker.transcript.add(call);
-    }
-    let id = format!("{turn}.{}", CARDS.fetch_add(1, Ordering::Relaxed));
     let options = request.options.iter().map(|option| PermissionOption {
         id: option.option_id.to_string(),
         name: option.name.clone(),
         allows: matches!(option.kind, PermissionOptionKind::AllowOnce | PermissionOptionKind::AllowAlways),
     });
-    worker.journal.record(Event::PermissionRequested {
-        id: id.clone(),
-        title: clip(request.tool_call.fields.title.as_deref().unwrap_or("The agent asks for permission"), 4 << 10),
-        tool_call: request.tool_call.tool_call_id.to_string(),
-        options: options.collect(),
-    });
-
-    let mut desired = worker.desired.subscribe();
-    loop {
-        let answer = {
-            let desired = desired.borrow_and_update();
-            desired.turn.as_ref().filter(|now| now.number == turn && !now.stopping)?.answers.get(&id).cloned()
-        };
-        if answer.is_some() {
-            return answer;
+    card::ask(worker, |id| {
+        if let Some(call) = serde_json::to_value(&request.tool_call).ok().and_then(update::translate_call) {
+            worker.transcript.add(call);
         }
-        desired.changed().await.ok()?;
-    }
+        Event::PermissionRequested {
+            id,
+            title: clip(request.tool_call.fields.title.as_deref().unwrap_or("The agent asks for permission"), 4 << 10),
+            tool_call: request.tool_call.tool_call_id.to_string(),
+            options: options.collect(),
+        }
+    })
+    .await
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use toyon_proto::event::{Event, StepStatus, ToolCall};
+use toyon_proto::event::{Event, Offers, StepStatus, ToolCall, Words};
 
 use crate::link::Journal;
 
@@ -12,6 +12,7 @@ const MAX_TEXT_BYTES: usize = 128 << 10;
 pub struct Transcript {
     journal: Journal,
     reply: Mutex<Reply>,
+    offers: Mutex<Offers>,
 }
 
 /// The model reply in progress.
@@ -25,7 +26,7 @@ struct Reply {
 
 impl Transcript {
     pub fn new(journal: Journal) -> Self {
-        Self { journal, reply: Mutex::default() }
+        Self { journal, reply: Mutex::default(), offers: Mutex::default() }
     }
 
     /// While a session opens, updates are replayed history.
@@ -41,6 +42,20 @@ impl Transcript {
         self.reply().close();
     }
 
+    pub fn offers(&self) -> Offers {
+        self.offers.lock().expect("never poisoned").clone()
+    }
+
+    /// These are never history, so they pass even while it is muted.
+    pub fn change_offers(&self, change: impl FnOnce(&mut Offers)) {
+        let mut offers = self.offers.lock().expect("never poisoned");
+        let before = offers.clone();
+        change(&mut offers);
+        if *offers != before {
+            self.journal.record(Event::AgentOffers(offers.clone()));
+        }
+    }
+
     pub fn add(&self, mut event: Event) {
         let mut reply = self.reply();
         if reply.muted {
@@ -49,7 +64,7 @@ impl Transcript {
         if let Some(message) = reply.superseded_by(&event) {
             self.journal.record(Event::Superseded { message });
         }
-        if let Event::AgentText { text, .. } | Event::AgentThought { text, .. } = &mut event
+        if let Event::AgentText(Words { text, .. }) | Event::AgentThought(Words { text, .. }) = &mut event
             && text.len() > MAX_TEXT_BYTES
         {
             let whole = std::mem::take(text);
@@ -58,7 +73,7 @@ impl Transcript {
                 let piece;
                 (piece, rest) = rest.split_at(rest.floor_char_boundary(MAX_TEXT_BYTES));
                 let mut part = event.clone();
-                if let Event::AgentText { text, .. } | Event::AgentThought { text, .. } = &mut part {
+                if let Event::AgentText(Words { text, .. }) | Event::AgentThought(Words { text, .. }) = &mut part {
                     *text = piece.into();
                 }
                 self.journal.record(part);
@@ -76,7 +91,10 @@ impl Transcript {
 impl Reply {
     fn superseded_by(&mut self, event: &Event) -> Option<String> {
         match event {
-            Event::AgentText { message, .. } | Event::AgentThought { message, .. } if *message != self.message => {
+            Event::AgentText(Words { message, parent: None, .. })
+            | Event::AgentThought(Words { message, parent: None, .. })
+                if *message != self.message =>
+            {
                 let previous = std::mem::replace(&mut self.message, message.clone())?;
                 std::mem::take(&mut self.cut).then_some(previous)
             }
@@ -115,7 +133,11 @@ mod tests {
                 status: Some(StepStatus::Completed),
                 ..Default::default()
             })),
-            id => reply.superseded_by(&Event::AgentText { text: "words".into(), message: Some(id.into()) }),
+            id => reply.superseded_by(&Event::AgentText(Words {
+                text: "words".into(),
+                message: Some(id.into()),
+                parent: None,
+            })),
         };
         steps.split(' ').filter_map(&mut step).collect()
     }

@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use toyon_proto::event::{Edit, Event, PlanEntry, StepStatus, ToolCall};
+use toyon_proto::event::{Edit, Event, PlanEntry, StepStatus, ToolCall, Words};
 use toyon_proto::layout;
 use toyon_proto::text::clip;
+
+use super::offers;
+use crate::Worker;
 
 const MAX_TITLE_BYTES: usize = 4 << 10;
 const MAX_OUTPUT_BYTES: usize = 32 << 10;
@@ -18,19 +21,30 @@ struct Params {
 #[derive(Deserialize)]
 #[serde(tag = "sessionUpdate", rename_all = "snake_case", rename_all_fields = "camelCase")]
 enum Update {
-    AgentMessageChunk {
-        content: Text,
-        message_id: Option<String>,
-    },
-    AgentThoughtChunk {
-        content: Text,
-        message_id: Option<String>,
-    },
+    AgentMessageChunk(Chunk),
+    AgentThoughtChunk(Chunk),
     #[serde(alias = "tool_call_update")]
     ToolCall(Call),
     Plan {
         entries: Vec<PlanEntry>,
     },
+    #[serde(rename = "available_commands_update")]
+    Commands {
+        available_commands: Value,
+    },
+    #[serde(rename = "config_option_update")]
+    Options {
+        config_options: Value,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Chunk {
+    content: Text,
+    message_id: Option<String>,
+    #[serde(default, rename = "_meta")]
+    meta: Value,
 }
 
 #[derive(Deserialize)]
@@ -46,19 +60,35 @@ struct Call {
     kind: Option<String>,
     status: Option<StepStatus>,
     content: Option<Vec<Value>>,
+    #[serde(default, rename = "_meta")]
+    meta: Value,
 }
 
-pub fn translate(params: &str) -> Option<Event> {
-    match serde_json::from_str::<Params>(params).ok()?.update {
-        Update::AgentMessageChunk { content, message_id } => {
-            Some(Event::AgentText { text: content.text, message: message_id })
+pub fn take(worker: &Worker, params: &str) {
+    let Ok(Params { update }) = serde_json::from_str(params) else { return };
+    let transcript = &worker.transcript;
+    match update {
+        Update::AgentMessageChunk(chunk) => transcript.add(Event::AgentText(words(chunk))),
+        Update::AgentThoughtChunk(chunk) => transcript.add(Event::AgentThought(words(chunk))),
+        Update::ToolCall(call) => {
+            if matches!(call.status, Some(StepStatus::Completed | StepStatus::Failed)) {
+                worker.edits.suspect();
+            }
+            tool_call(call).into_iter().for_each(|event| transcript.add(event));
         }
-        Update::AgentThoughtChunk { content, message_id } => {
-            Some(Event::AgentThought { text: content.text, message: message_id })
-        }
-        Update::ToolCall(call) => tool_call(call),
-        Update::Plan { entries } => Some(Event::Plan { entries }),
+        Update::Plan { entries } => transcript.add(Event::Plan { entries }),
+        Update::Commands { available_commands } => offers::note_commands(transcript, &available_commands),
+        Update::Options { config_options } => offers::note_options(transcript, &config_options),
     }
+}
+
+fn words(Chunk { content, message_id, meta }: Chunk) -> Words {
+    Words { text: content.text, message: message_id, parent: parent(&meta) }
+}
+
+/// ACP has no field for it, so an agent with subagents says it under a name of its own in `_meta`.
+fn parent(meta: &Value) -> Option<String> {
+    meta.as_object()?.values().find_map(|own| own["parentToolUseId"].as_str()).map(String::from)
 }
 
 /// The same fields, as a permission request carries them.
@@ -77,8 +107,9 @@ fn tool_call(call: Call) -> Option<Event> {
         status: call.status,
         output: (!output.is_empty()).then(|| clip(&output.join("\n"), MAX_OUTPUT_BYTES)),
         edits: (!edits.is_empty()).then_some(edits),
+        parent: parent(&call.meta),
     };
-    let says_nothing = call == ToolCall { id: call.id.clone(), ..ToolCall::default() };
+    let says_nothing = call == ToolCall { id: call.id.clone(), parent: call.parent.clone(), ..ToolCall::default() };
     (!says_nothing).then_some(Event::ToolCall(call))
 }
 

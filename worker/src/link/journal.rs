@@ -70,11 +70,12 @@ impl Pending {
 
     fn push(&mut self, event: Event) {
         match (&mut self.open, &event) {
-            (Some(Event::AgentText { text, message }), Event::AgentText { text: more, message: next })
-            | (Some(Event::AgentThought { text, message }), Event::AgentThought { text: more, message: next })
-                if message == next && text.len() + more.len() <= MAX_MERGED_TEXT_BYTES =>
+            (Some(Event::AgentText(open)), Event::AgentText(more))
+            | (Some(Event::AgentThought(open)), Event::AgentThought(more))
+                if (&open.message, &open.parent) == (&more.message, &more.parent)
+                    && open.text.len() + more.text.len() <= MAX_MERGED_TEXT_BYTES =>
             {
-                text.push_str(more);
+                open.text.push_str(&more.text);
             }
             _ => {
                 self.seal();
@@ -119,6 +120,7 @@ impl Pending {
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
+    use toyon_proto::event::Words;
 
     use super::*;
 
@@ -146,7 +148,7 @@ mod tests {
                 match step {
                     Step::Say(text, other_message) => {
                         said.push_str(&text);
-                        pending.push(Event::AgentText { text, message: other_message.then(|| "b".into()) });
+                        pending.push(Event::AgentText(Words { text, message: other_message.then(|| "b".into()), parent: None }));
                     }
                     Step::Send { arrives, ack_arrives } => {
                         let batch = pending.batch();

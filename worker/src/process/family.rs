@@ -24,7 +24,7 @@ impl Family {
     pub(super) fn found(command: &mut Command) -> io::Result<(Child, Self)> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let mark = format!("{}.{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        let child = command.env(MARK, &mark).process_group(0).spawn()?;
+        let child = command.env(MARK, &mark).spawn()?;
         let group = child.id().expect("not yet waited for") as i32;
         Ok((child, Self { mark, group }))
     }

@@ -56,6 +56,12 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
+        command.process_group(0);
+        Self::spawn_leader(command)
+    }
+
+    /// For a command that makes a process group of its own.
+    pub fn spawn_leader(mut command: Command) -> io::Result<Self> {
         let (child, family) = Family::found(&mut command)?;
         Ok(Self { child, family, released: false, pipes: SelectAll::new(), exited: None, bytes_after_exit: 0 })
     }
@@ -92,9 +98,14 @@ impl Process {
 
     /// Waits for the exit status, keeping the end of the output. Safe to cancel.
     pub async fn finish(&mut self, tail: &mut Tail) -> i32 {
+        self.watch(|output| tail.push(output)).await
+    }
+
+    /// The same, for a caller that wants all of the output.
+    pub async fn watch(&mut self, mut take: impl FnMut(&[u8])) -> i32 {
         loop {
             match self.next().await {
-                Output::Stdout(bytes) | Output::Stderr(bytes) => tail.push(&bytes),
+                Output::Stdout(bytes) | Output::Stderr(bytes) => take(&bytes),
                 Output::Exit(code) => return code,
             }
         }

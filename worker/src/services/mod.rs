@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use futures::FutureExt;
 use tokio::net::TcpStream;
 use tokio::sync::{Notify, watch};
 use toyon_proto::event::{Event, ServerState};
@@ -31,6 +32,7 @@ pub struct Services {
     /// By assigned port: where each server is, or why it is not there. One that is starting has no entry.
     servers: watch::Sender<HashMap<u32, Result<Listener, String>>>,
     retry: Notify,
+    restart: Notify,
 }
 
 impl Services {
@@ -42,6 +44,11 @@ impl Services {
     /// Gives whatever failed another go, because the files changed.
     pub fn retry(&self) {
         self.retry.notify_one();
+    }
+
+    /// Stops and starts the servers that are running, too.
+    pub fn restart(&self) {
+        self.restart.notify_one();
     }
 
     /// `port` is one that a server was assigned, or any other that one listens on.
@@ -98,8 +105,9 @@ pub async fn supervise(worker: &Arc<Worker>) -> Result<()> {
         worker.services.settled.send_replace(orders.clone());
 
         tokio::select! {
-            _ = desired.wait_for(|desired| desired.services != orders) => {}
+            _ = desired.wait_for(|desired| desired.services != orders).map(drop) => {}
             () = worker.services.retry.notified() => {}
+            () = worker.services.restart.notified() => stop_unless(worker, &mut running, |_| false).await,
         }
     }
 }

@@ -61,6 +61,8 @@ async fn run(worker: Arc<Worker>, plan: Plan, mut stopped: oneshot::Receiver<()>
         Ok(process) => process,
         Err(error) => return report(Status::Failed(format!("It could not start: {error}."), None)),
     };
+    let log = worker.terminals.log(&plan.server.name);
+    log.show(format!("$ {}\n", plan.server.command).as_bytes());
     let _input = process.child.stdin.take();
     let listener = Listener::new(plan.server.port, Some(process.family()));
     let started = Instant::now();
@@ -70,7 +72,11 @@ async fn run(worker: Arc<Worker>, plan: Plan, mut stopped: oneshot::Receiver<()>
         let pause = (started.elapsed() / 100).clamp(Duration::from_millis(2), Duration::from_secs(2));
         tokio::select! {
             _ = &mut stopped => return process.family().terminate().await,
-            code = process.finish(&mut tail) => {
+            code = process.watch(|output| {
+                tail.push(output);
+                log.show(output);
+            }) => {
+                log.show(format!("\nIt exited with status {code}.\n").as_bytes());
                 return report(Status::Failed(format!("It exited with status {code}."), Some(tail.text())));
             }
             () = tokio::time::sleep(pause), if !listening => {}

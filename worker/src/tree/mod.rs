@@ -8,9 +8,11 @@ mod extras;
 mod files;
 mod transfer;
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use toyon_git::Repo;
 use toyon_proto::layout;
@@ -27,6 +29,15 @@ pub struct Tree {
     position: Position,
     /// The latest checkpoint that the control plane has.
     stored: Checkpoint,
+}
+
+/// Why a checkpoint is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    EndOfTurn(u32),
+    /// Any change counts, to the conversation too.
+    Asked,
+    IfEdited,
 }
 
 /// What a worker that takes over this copy needs to know.
@@ -101,21 +112,46 @@ impl Tree {
     }
 
     /// Returns whether the files differ from the previous checkpoint's.
-    pub async fn checkpoint(&mut self, turn: u32) -> Result<bool> {
+    pub async fn checkpoint(&mut self, occasion: Occasion) -> Result<bool> {
         let base = self.position.base.as_str();
-        let (tree, head) =
-            tokio::join!(files::record(&self.own, &self.agents, base), self.agents.copy_head(&self.own, base));
+        let (tree, head, previous) = tokio::join!(
+            files::record(&self.own, &self.agents, base),
+            self.agents.copy_head(&self.own, base),
+            self.own.tree_of(&self.stored.commit)
+        );
         let parents: Vec<_> = [base].into_iter().chain(head.as_deref()).collect();
-        let tree = tree?;
+        let (tree, previous) = (tree?, previous?);
+        if occasion == Occasion::IfEdited && tree == previous {
+            return Ok(false);
+        }
         let (commit, extras) =
             tokio::try_join!(self.own.timeless_commit(&tree, &parents), extras::record(&self.own, &self.conversation))?;
         let checkpoint = Checkpoint { commit, base: base.into(), extras };
-        if checkpoint == self.stored && turn == 0 {
-            return Ok(false);
+        let turn = if let Occasion::EndOfTurn(turn) = occasion { turn } else { 0 };
+        if checkpoint != self.stored || turn > 0 {
+            transfer::upload(&self.link, &self.own, &checkpoint, &self.stored, turn).await?;
+            self.stored = checkpoint;
         }
-        transfer::upload(&self.link, &self.own, &checkpoint, &self.stored, turn).await?;
-        let previous = std::mem::replace(&mut self.stored, checkpoint);
-        Ok(self.own.tree_of(&previous.commit).await? != tree)
+        Ok(tree != previous)
+    }
+
+    /// Switches the files that differ between two commits, as a checkout would.
+    pub async fn apply(&mut self, link::Apply { from, to }: &link::Apply) -> Result<()> {
+        const CHANGED: &str = "That has changed since you saw it, so nothing was done. Look at it again.";
+        transfer::fetch(&self.link, &self.own, &[from, to], &self.position.base).await?;
+        files::record(&self.own, &self.agents, &self.position.base).await?;
+        // Git would overwrite an ignored file without a word.
+        let added = self.own.git(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to]).bytes().await?;
+        let is_in_the_way = |path| {
+            let path = Path::new(layout::TREE).join(OsStr::from_bytes(path));
+            path.symlink_metadata().is_ok() || path.ancestors().any(|folder| folder.is_file())
+        };
+        ensure!(!toyon_git::records(&added).any(is_in_the_way), CHANGED);
+        let switched = self.own.git(["read-tree", "-m", "-u", from, to]).output().await?;
+        let complaint = String::from_utf8_lossy(&switched.stderr);
+        ensure!(!complaint.contains("Cannot merge") && !complaint.contains("would be"), CHANGED);
+        ensure!(switched.status.success(), "The files could not be written. {}", complaint.trim());
+        files::share_ignored(&self.own, &self.agents).await
     }
 
     /// Merges the trunk into the files. Returns those left with conflict markers.

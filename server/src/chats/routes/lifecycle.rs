@@ -1,12 +1,40 @@
 use axum::Json;
 use axum::extract::{Path, State};
-use toyon_proto::api::{Accepted, AtTurn, Started};
+use axum::http::StatusCode;
+use toyon_proto::api::{Accepted, AtTurn, Rename, Started};
 use toyon_proto::event::Event;
 
 use crate::app::App;
 use crate::auth::Actor;
-use crate::chats::{history, to_drive};
-use crate::error::Result;
+use crate::chats::{headline, history, to_drive, to_read};
+use crate::error::{Error, Result};
+use crate::reconciler;
+
+/// Change a chat's title
+#[utoipa::path(put, path = "/chats/{id}/title", responses((status = NO_CONTENT)))]
+pub async fn rename_chat(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<String>,
+    Json(rename): Json<Rename>,
+) -> Result<StatusCode> {
+    to_drive(&app, &actor, &id).await?;
+    let title = headline(&rename.title);
+    if title.is_empty() {
+        return Err(Error::Invalid("The title is empty.".into()));
+    }
+    app.store.rename_chat(&id, &title).await?;
+    app.log.announce(&id);
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Start a sleeping chat's dev servers, as a visit to its preview would
+#[utoipa::path(post, path = "/chats/{id}/wake", responses((status = NO_CONTENT)))]
+pub async fn wake_chat(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<StatusCode> {
+    to_read(&app, &actor, &id).await?;
+    reconciler::use_servers(&app, &*reconciler::wake(&app, &id).await?).await;
+    Ok(StatusCode::NO_CONTENT)
+}
 
 /// Stop the chat, take a checkpoint and remove its container. Ends in `archived` or `archive_failed`
 #[utoipa::path(post, path = "/chats/{id}/archive", responses((status = OK, body = Accepted)))]

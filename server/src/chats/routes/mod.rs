@@ -1,7 +1,7 @@
 mod conversation;
 mod lifecycle;
+mod personal;
 mod reading;
-mod tree;
 
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -14,11 +14,16 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(reading::follow_chats))
         .routes(routes!(reading::show_chat))
         .routes(routes!(reading::follow_events))
+        .routes(routes!(reading::read_page))
         .routes(routes!(conversation::send_message))
         .routes(routes!(conversation::answer_card))
         .routes(routes!(conversation::stop_chat))
-        .routes(routes!(tree::show_diff))
-        .routes(routes!(tree::exec))
+        .routes(routes!(conversation::move_message, conversation::withdraw_message))
+        .routes(routes!(conversation::run_shell))
+        .routes(routes!(personal::mark_read))
+        .routes(routes!(personal::show_draft, personal::save_draft))
+        .routes(routes!(lifecycle::rename_chat))
+        .routes(routes!(lifecycle::wake_chat))
         .routes(routes!(lifecycle::archive_chat))
         .routes(routes!(lifecycle::restore_chat))
         .routes(routes!(lifecycle::rewind_chat))

@@ -1,50 +1,39 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
-use axum::response::Response;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use serde::Deserialize;
-use toyon_proto::api::{Chat, ChatDetail};
+use toyon_proto::api::{Chat, ChatDetail, Page};
 use toyon_proto::event::Numbered;
 use utoipa::IntoParams;
 
 use crate::app::App;
 use crate::auth::{Action, Actor};
-use crate::chats::{describe, to_read};
+use crate::chats::{describe, marks, to_read};
 use crate::error::{Error, Result};
+use crate::events::page::{self, Place};
 use crate::events::{self, Archive};
-use crate::http::{Host, event_stream};
+use crate::http::{Host, Transport};
 use crate::preview;
-use crate::store::Role;
 
 /// List chats, the most recently active first
 #[utoipa::path(get, path = "/chats", responses((status = OK, body = Vec<Chat>)))]
 pub async fn list_chats(State(app): State<App>, actor: Actor) -> Result<Json<Vec<Chat>>> {
     actor.may(Action::Read)?;
-    Ok(Json(app.store.chats().await?.into_iter().map(describe).collect()))
+    Ok(Json(marks::list(&app, &actor).await?))
 }
 
 /// Follow the list of chats
 ///
 /// Server-sent events, each a list of chats: first all of them, then those that have changed.
 #[utoipa::path(get, path = "/chat-updates", responses((status = OK, body = Vec<Chat>, content_type = "text/event-stream")))]
-pub async fn follow_chats(State(app): State<App>, actor: Actor) -> Result<Response> {
+pub async fn follow_chats(State(app): State<App>, actor: Actor, transport: Transport) -> Result<Response> {
     actor.may(Action::Read)?;
-    let (store, mut changes) = (app.store.clone(), app.log.changes());
-    let lists = async_stream::try_stream! {
-        loop {
-            yield store.chats().await?;
-            // Falling behind starts again from the whole list.
-            while let Ok(id) = changes.recv().await {
-                if let Some(chat) = store.chat(&id).await?.filter(|chat| chat.role == Role::Chat) {
-                    yield vec![chat];
-                }
-            }
-        }
-    };
-    let frame =
-        |chats: Vec<_>| format!("data: {}\n\n", serde_json::json!(chats.into_iter().map(describe).collect::<Vec<_>>()));
-    Ok(event_stream(TryStreamExt::map_ok(lists, frame), actor.revoked(&app)))
+    let revoked = actor.revoked(&app);
+    let frames = marks::follow_list(app, actor).map_ok(|chats| format!("data: {}\n\n", serde_json::json!(chats)));
+    Ok(transport.event_stream(frames, revoked))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -71,7 +60,7 @@ pub async fn show_chat(
         },
         preview_server,
         can_drive: actor.may(Action::Drive(&chat)).is_ok(),
-        chat: describe(chat),
+        chat: describe(chat, &actor, &app.store.marks(&actor.user.id, &id).await?),
     }))
 }
 
@@ -93,6 +82,7 @@ pub async fn follow_events(
     Path(id): Path<String>,
     Query(position): Query<Position>,
     headers: HeaderMap,
+    transport: Transport,
 ) -> Result<Response> {
     to_read(&app, &actor, &id).await?;
     let after = match headers.get("last-event-id").map(|id| id.to_str().ok().and_then(|id| id.parse().ok())) {
@@ -102,5 +92,31 @@ pub async fn follow_events(
     let commits = events::follow(app.log.clone(), id, after, position.follow.unwrap_or(true));
     let frames = commits
         .map_ok(|events| events.iter().map(|event| format!("id: {}\ndata: {}\n\n", event.seq, event.json)).collect());
-    Ok(event_stream(frames, actor.revoked(&app)))
+    Ok(transport.event_stream(frames, actor.revoked(&app)))
+}
+
+#[derive(Deserialize, IntoParams)]
+pub struct Bounds {
+    /// The page ends just before this event.
+    before: Option<u64>,
+    /// The page starts just after this event.
+    after: Option<u64>,
+}
+
+/// Read a page of a chat's log, by default the latest
+#[utoipa::path(get, path = "/chats/{id}/page", params(("id", Path), Bounds), responses((status = OK, body = Page)))]
+pub async fn read_page(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<String>,
+    Query(bounds): Query<Bounds>,
+) -> Result<Response> {
+    let chat = to_read(&app, &actor, &id).await?;
+    let place = match (bounds.before, bounds.after) {
+        (None, None) => Place::Latest,
+        (Some(seq), None) => Place::Before(seq),
+        (None, Some(seq)) => Place::After(seq),
+        (Some(_), Some(_)) => return Err(Error::Invalid("Give `before` or `after`, not both.".into())),
+    };
+    Ok(([(CONTENT_TYPE, "application/json")], page::read(&app.store, &chat, place).await?).into_response())
 }

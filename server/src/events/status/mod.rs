@@ -1,14 +1,18 @@
 //! Where a chat stands: a pure fold over its events, which also decides what may come next.
 
-use std::collections::VecDeque;
+mod turn;
+
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use toyon_proto::api::ChatState;
-use toyon_proto::event::{Checkpoint, Event, Mode, Person, TurnOutcome, WorkerState};
+use toyon_proto::event::{Checkpoint, Event, Message, Mode, Person, TurnOutcome, WorkerState};
+
+use self::turn::Card;
+pub use self::turn::Turn;
 
 const MAX_QUEUED: usize = 50;
-const MAX_OPEN_CARDS: usize = 16;
-const MAX_CARD_BYTES: usize = 2 << 10;
+const MAX_UNHEARD: usize = 10;
 const MAX_CONFLICTS: usize = 200;
 
 /// Stored as JSON, so new fields need defaults.
@@ -17,10 +21,16 @@ const MAX_CONFLICTS: usize = 200;
 pub struct Status {
     pub turns: u32,
     pub mode: Mode,
+    pub options: BTreeMap<String, String>,
     /// The ids of messages that wait for their turn.
     pub queue: VecDeque<String>,
     pub turn: Option<Turn>,
     pub last_turn_failed: bool,
+    pub shell: Option<Shell>,
+    /// The latest events that the agent is to be told of with the next message.
+    pub unheard: Vec<u64>,
+    /// The latest event that asked for a person, or told of a result.
+    pub attention: u64,
     /// The first message since the last landing.
     pub topic: Option<String>,
     pub worker: WorkerState,
@@ -37,18 +47,10 @@ pub struct Status {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Turn {
-    pub message: String,
+pub struct Shell {
+    pub seq: u64,
+    pub command: String,
     pub stopping: bool,
-    /// The open ones, and the latest answers, which the worker may not have had yet.
-    pub cards: Vec<Card>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Card {
-    pub id: String,
-    pub options: Vec<String>,
-    pub answer: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,6 +82,8 @@ pub enum Archive {
 pub type Refusal = &'static str;
 
 const OUT_OF_ORDER: Refusal = "The chat has moved on. Reload it and try again.";
+const LANDING: Refusal = "This chat is landing. Wait for that to finish.";
+pub const CARD_CLOSED: Refusal = "That card is closed: it was answered, or its turn ended.";
 
 fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(refusal) }
@@ -89,42 +93,62 @@ impl Status {
     /// Changes nothing if it refuses.
     pub fn apply(&mut self, seq: u64, event: &Event) -> Result<(), Refusal> {
         match event {
-            Event::UserMessage { id, mode, .. } => {
-                self.require_open()?;
-                require(self.queue.len() < MAX_QUEUED, "50 messages are already waiting. Wait, or stop the chat.")?;
-                self.queue.push_back(id.clone());
-                self.mode = *mode;
-                self.try_worker_again();
+            Event::UserMessage(message) => self.enqueue(message)?,
+            Event::MessageMoved { id, before } => {
+                let from = self.place_of(id)?;
+                let to = before.as_deref().map_or(Ok(self.queue.len()), |before| self.place_of(before))?;
+                self.queue.remove(from);
+                self.queue.insert(to - usize::from(to > from), id.clone());
             }
-            Event::TurnStarted { turn, message } => {
+            Event::MessageWithdrawn { id } => drop(self.queue.remove(self.place_of(id)?)),
+            Event::TurnStarted { turn, message, .. } => {
                 require(self.next_message() == Some(message) && *turn == self.turns + 1, OUT_OF_ORDER)?;
                 self.queue.pop_front();
                 self.turns = *turn;
                 self.topic.get_or_insert_with(|| message.clone());
-                self.turn = Some(Turn { message: message.clone(), stopping: false, cards: Vec::new() });
+                self.turn = Some(Turn {
+                    message: message.clone(),
+                    stopping: false,
+                    cards: Vec::new(),
+                    news: std::mem::take(&mut self.unheard),
+                    settled: self.checkpoint.clone(),
+                });
             }
-            Event::PermissionRequested { id, options, .. } => {
-                let cards = &mut self.turn.as_mut().ok_or(OUT_OF_ORDER)?.cards;
-                let options: Vec<_> = options.iter().map(|option| option.id.clone()).collect();
-                let bytes = id.len() + options.iter().map(|option| option.len() + 1).sum::<usize>();
-                let open = cards.iter().filter(|card| card.answer.is_none()).count();
-                require(open < MAX_OPEN_CARDS && bytes <= MAX_CARD_BYTES, OUT_OF_ORDER)?;
-                require(cards.iter().all(|card| card.id != *id), OUT_OF_ORDER)?;
-                // A worker asks one thing at a time, so it has had the earlier answers.
-                cards.retain(|card| card.answer.is_none());
-                cards.push(Card { id: id.clone(), options, answer: None });
+            Event::PermissionRequested { id, title, options, .. } => {
+                let options = options.iter().map(|option| option.id.clone()).collect();
+                self.turn.as_mut().ok_or(OUT_OF_ORDER)?.open(Card::new(seq, id, title, Some(options)))?;
+                self.attention = seq;
+            }
+            Event::QuestionAsked { id, text, .. } => {
+                self.turn.as_mut().ok_or(OUT_OF_ORDER)?.open(Card::new(seq, id, text, None))?;
+                self.attention = seq;
             }
             Event::PermissionAnswered { id, option, .. } => {
-                let mut cards = self.turn.iter_mut().flat_map(|turn| &mut turn.cards);
-                let card = cards.find(|card| card.id == *id && card.answer.is_none());
-                let card = card.ok_or("That card is closed: it was answered, or its turn ended.")?;
-                require(card.options.contains(option), "That card has no such option.")?;
+                let card = self.open_card(id)?;
+                require(card.options.iter().flatten().any(|known| known == option), "That card has no such option.")?;
                 card.answer = Some(option.clone());
             }
+            Event::QuestionAnswered { id, values, .. } => {
+                let card = self.open_card(id)?;
+                require(card.options.is_none(), "That card takes one of its options.")?;
+                card.answer = Some(serde_json::json!(values).to_string());
+            }
             Event::StopRequested { .. } => {
-                require(self.turn.is_some() || !self.queue.is_empty(), "The agent is not working.")?;
+                require(self.is_working(), "The agent is not working.")?;
                 self.stop();
             }
+            Event::ShellRequested { command, .. } => {
+                self.require_open()?;
+                require(self.shell.is_none(), "A command is still running. Wait for it, or stop it.")?;
+                require(self.landing.is_none(), LANDING)?;
+                self.shell = Some(Shell { seq, command: command.clone(), stopping: false });
+                self.try_worker_again();
+            }
+            Event::ShellEnded { .. } => {
+                self.shell.take().ok_or(OUT_OF_ORDER)?;
+                self.tell_agent(seq);
+            }
+            Event::FilesEdited { .. } => self.tell_agent(seq),
             Event::TurnEnded { turn, outcome, .. } => {
                 require(self.turn.is_some() && *turn == self.turns, OUT_OF_ORDER)?;
                 self.turn = None;
@@ -132,16 +156,22 @@ impl Status {
                 if *outcome == TurnOutcome::Done {
                     self.conflicts.clear();
                 }
+                if self.last_turn_failed || (*outcome == TurnOutcome::Done && self.queue.is_empty()) {
+                    self.attention = seq;
+                }
             }
             Event::Checkpoint { turn, checkpoint } => {
                 require(turn.is_none_or(|turn| self.turn.is_some() && turn == self.turns), OUT_OF_ORDER)?;
+                if let Some(ending) = self.turn.as_mut().filter(|_| turn.is_some()) {
+                    ending.settled = Some(checkpoint.clone());
+                }
                 if self.checkpoint.replace(checkpoint.clone()).is_some_and(|before| before.commit != checkpoint.commit)
                     && self.sync.is_none()
                 {
                     self.conflicts.clear();
                 }
             }
-            Event::Worker { state, .. } => self.move_worker(*state)?,
+            Event::Worker { state, .. } => self.move_worker(seq, *state)?,
             Event::LandingStarted { by, message, checkpoint } => {
                 self.require_idle()?;
                 self.landing =
@@ -152,7 +182,10 @@ impl Status {
                 self.sync = Some(Sync { seq, onto: commit.clone(), landed: Some(landing.checkpoint.commit) });
                 self.topic = None;
             }
-            Event::LandingFailed { .. } => drop(self.landing.take().ok_or(OUT_OF_ORDER)?),
+            Event::LandingFailed { .. } => {
+                self.landing.take().ok_or(OUT_OF_ORDER)?;
+                self.attention = seq;
+            }
             Event::SyncRequested { onto } => {
                 self.require_idle()?;
                 self.sync = Some(Sync { seq, onto: onto.clone(), landed: None });
@@ -167,6 +200,7 @@ impl Status {
                 self.require_idle()?;
                 self.checkpoint = Some(checkpoint.clone());
                 self.conflicts.clear();
+                self.unheard.clear();
                 (self.generation, self.unsaved, self.last_turn_failed) = (seq, false, false);
             }
             Event::Forked { turn, mode, checkpoint, .. } => {
@@ -181,7 +215,7 @@ impl Status {
             Event::Archived => {
                 require(self.archive == Archive::Requested && !self.unsaved && !self.has_worker(), OUT_OF_ORDER)?;
                 require(self.landing.is_none(), OUT_OF_ORDER)?;
-                self.archive = Archive::Done;
+                (self.archive, self.shell) = (Archive::Done, None);
             }
             Event::ArchiveFailed { .. } => {
                 require(self.archive == Archive::Requested, OUT_OF_ORDER)?;
@@ -196,6 +230,7 @@ impl Status {
             | Event::Superseded { .. }
             | Event::ToolCall(_)
             | Event::Plan { .. }
+            | Event::AgentOffers(_)
             | Event::Progress { .. }
             | Event::Command { .. }
             | Event::Server { .. }
@@ -204,7 +239,39 @@ impl Status {
         Ok(())
     }
 
-    fn move_worker(&mut self, state: WorkerState) -> Result<(), Refusal> {
+    fn enqueue(&mut self, message: &Message) -> Result<(), Refusal> {
+        self.require_open()?;
+        match &message.replaces {
+            Some(old) => {
+                let place = self.place_of(old)?;
+                self.queue[place].clone_from(&message.id);
+            }
+            None => {
+                require(self.queue.len() < MAX_QUEUED, "50 messages are already waiting. Wait, or stop the chat.")?;
+                self.queue.push_back(message.id.clone());
+            }
+        }
+        (self.mode, self.options) = (message.mode, message.options.clone());
+        self.try_worker_again();
+        Ok(())
+    }
+
+    fn place_of(&self, message: &str) -> Result<usize, Refusal> {
+        let gone = "That message is no longer waiting: its turn has started, or it was edited or withdrawn.";
+        self.queue.iter().position(|id| id == message).ok_or(gone)
+    }
+
+    fn open_card(&mut self, id: &str) -> Result<&mut Card, Refusal> {
+        let mut cards = self.turn.iter_mut().flat_map(|turn| &mut turn.cards);
+        cards.find(|card| card.id == id && card.answer.is_none()).ok_or(CARD_CLOSED)
+    }
+
+    fn tell_agent(&mut self, seq: u64) {
+        self.unheard.push(seq);
+        self.unheard.drain(..self.unheard.len().saturating_sub(MAX_UNHEARD));
+    }
+
+    fn move_worker(&mut self, seq: u64, state: WorkerState) -> Result<(), Refusal> {
         require(self.turn.is_none() && self.archive != Archive::Done, OUT_OF_ORDER)?;
         match state {
             WorkerState::Ready => {
@@ -212,8 +279,12 @@ impl Status {
                 self.unsaved = true;
             }
             WorkerState::Asleep => self.unsaved = false,
-            WorkerState::Failed => self.queue.clear(),
-            WorkerState::Starting | WorkerState::Lost => {}
+            WorkerState::Failed => {
+                self.queue.clear();
+                (self.shell, self.attention) = (None, seq);
+            }
+            WorkerState::Lost => self.shell = None,
+            WorkerState::Starting => {}
         }
         self.worker = state;
         Ok(())
@@ -224,6 +295,9 @@ impl Status {
         if let Some(turn) = &mut self.turn {
             turn.stopping = true;
             turn.cards.clear();
+        }
+        if let Some(shell) = &mut self.shell {
+            shell.stopping = true;
         }
     }
 
@@ -241,14 +315,28 @@ impl Status {
     pub fn require_idle(&self) -> Result<(), Refusal> {
         self.require_open()?;
         require(self.turn.is_none() && self.queue.is_empty(), "The agent is working. Wait for it, or stop it.")?;
-        require(self.landing.is_none(), "This chat is landing. Wait for that to finish.")?;
+        require(self.shell.is_none(), "A command is running. Wait for it, or stop it.")?;
+        require(self.landing.is_none(), LANDING)?;
         require(self.sync.is_none(), "This chat is taking in the trunk's changes. Try again in a moment.")
     }
 
     /// The message whose turn can start now.
     pub fn next_message(&self) -> Option<&String> {
         let free = self.worker == WorkerState::Ready && self.turn.is_none() && self.landing.is_none();
-        self.queue.front().filter(|_| free && self.sync.is_none())
+        self.queue.front().filter(|_| free && self.sync.is_none() && self.shell.is_none())
+    }
+
+    pub fn open_cards(&self) -> impl Iterator<Item = &Card> {
+        self.turn.iter().flat_map(|turn| &turn.cards).filter(|card| card.answer.is_none())
+    }
+
+    /// Whether there is anything for a Stop to end.
+    fn is_working(&self) -> bool {
+        self.turn.is_some() || !self.queue.is_empty() || self.shell.is_some()
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.stopping) || self.shell.as_ref().is_some_and(|shell| shell.stopping)
     }
 
     pub fn has_worker(&self) -> bool {
@@ -258,7 +346,7 @@ impl Status {
     /// Whether something is waiting that only a worker can do.
     pub fn needs_worker(&self) -> bool {
         let work = match self.archive {
-            Archive::No => self.turn.is_some() || !self.queue.is_empty() || self.sync.is_some(),
+            Archive::No => self.is_working() || self.sync.is_some(),
             Archive::Requested => self.unsaved,
             Archive::Done => false,
         };
@@ -268,8 +356,9 @@ impl Status {
     pub fn state(&self) -> ChatState {
         match &self.turn {
             _ if self.archive == Archive::Done => ChatState::Archived,
-            Some(turn) if turn.cards.iter().any(|card| card.answer.is_none()) => ChatState::Waiting,
+            Some(_) if self.open_cards().next().is_some() => ChatState::Waiting,
             Some(_) => ChatState::Working,
+            None if self.shell.is_some() => ChatState::Working,
             None if self.worker == WorkerState::Failed => ChatState::Failed,
             None if self.landing.is_some() => ChatState::Landing,
             None if self.queue.is_empty() && self.last_turn_failed => ChatState::Failed,

@@ -4,6 +4,11 @@ use toyon_proto::event::PermissionOption;
 
 use super::*;
 
+fn message(id: String, replaces: Option<String>) -> Message {
+    let by = Person { id: "u".into(), name: "user".into() };
+    Message { id, by, text: "go".into(), mode: Mode::Auto, attachments: vec![], options: BTreeMap::new(), replaces }
+}
+
 /// The `choice`th kind of event, aimed at `status` so that it often applies.
 fn event(choice: u8, seq: u64, status: &Status) -> Event {
     let by = Person { id: "u".into(), name: "user".into() };
@@ -12,10 +17,12 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
     let worker = |state| Event::Worker { state, reason: None };
     let option = PermissionOption { id: "yes".into(), name: "Yes".into(), allows: true };
     match choice {
-        0..=2 => Event::UserMessage { id: format!("m{seq}"), by, text: "go".into(), mode: Mode::Auto },
-        3..=6 => {
-            Event::TurnStarted { turn: status.turns + 1, message: status.queue.front().cloned().unwrap_or_default() }
-        }
+        0..=2 => Event::UserMessage(message(format!("m{seq}"), None)),
+        3..=6 => Event::TurnStarted {
+            turn: status.turns + 1,
+            message: status.queue.front().cloned().unwrap_or_default(),
+            from: "c".into(),
+        },
         7..=9 => Event::TurnEnded { turn: status.turns, outcome: TurnOutcome::Done, error: None },
         10 => Event::PermissionRequested {
             id: "card".into(),
@@ -40,7 +47,9 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
         30 => Event::ArchiveRequested { by },
         31 => Event::Archived,
         32 => Event::ArchiveFailed { reason: "no".into() },
-        _ => Event::Restored { by },
+        33 => Event::Restored { by },
+        34 => Event::ShellRequested { command: "ls".into(), by },
+        _ => Event::ShellEnded { command: "ls".into(), exit: Some(0), output: String::new() },
     }
 }
 
@@ -48,7 +57,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..34u8, 0..300)) {
+    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..37u8, 0..300)) {
         let mut status = Status::default();
         let mut started = Vec::new();
         for (seq, choice) in (1..).zip(choices) {
@@ -63,6 +72,7 @@ proptest! {
             let busy = [status.turn.is_some(), status.landing.is_some(), status.sync.is_some()];
             prop_assert!(busy.iter().filter(|busy| **busy).count() <= 1, "one thing at a time: {:?}", status);
             prop_assert!(status.turn.is_none() || status.worker == WorkerState::Ready);
+            prop_assert!(status.shell.is_none() || status.landing.is_none());
             if status.archive == Archive::Done {
                 prop_assert!(!status.unsaved && !status.has_worker() && status.queue.is_empty() && !status.needs_worker());
             }
@@ -70,6 +80,34 @@ proptest! {
         prop_assert!(started.is_sorted_by(|a, b| a < b), "messages run once each, in order");
         prop_assert_eq!(started.len(), status.turns as usize);
         prop_assert_eq!(&serde_json::from_str::<Status>(&serde_json::to_string(&status).unwrap()).unwrap(), &status);
+    }
+
+    #[test]
+    fn the_queue_changes_only_as_asked(steps in prop::collection::vec((0..4u8, 0..6usize, 0..6usize), 0..60)) {
+        let mut status = Status::default();
+        for (seq, (step, first, second)) in (1..).zip(steps) {
+            let mut expected = Vec::from(status.queue.clone());
+            let (new, other) = (format!("m{seq}"), expected.get(second).cloned());
+            let id = expected.get(first).cloned().unwrap_or_else(|| "gone".into());
+            let event = match step {
+                0 => Event::UserMessage(message(new.clone(), None)),
+                1 => Event::UserMessage(message(new.clone(), Some(id.clone()))),
+                2 => Event::MessageWithdrawn { id: id.clone() },
+                _ => Event::MessageMoved { id: id.clone(), before: other.clone() },
+            };
+            prop_assert_eq!(status.apply(seq, &event).is_ok(), step == 0 || id != "gone");
+            match step {
+                0 => expected.push(new),
+                _ if id == "gone" || (step == 3 && first == second) => {}
+                1 => expected[first] = new,
+                2 => drop(expected.remove(first)),
+                _ => {
+                    expected.remove(first);
+                    expected.insert(expected.iter().position(|id| Some(id) == other.as_ref()).unwrap_or(expected.len()), id);
+                }
+            }
+            prop_assert_eq!(Vec::from(status.queue.clone()), expected);
+        }
     }
 }
 

@@ -110,6 +110,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/commits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the agent's commits and then the trunk's, the latest first and 100 at a time */
+        get: operations["list_commits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/design": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the design tokens and components of the latest checkpoint, up to 2,000 of each */
+        get: operations["show_design"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/diff": {
         parameters: {
             query?: never;
@@ -117,9 +151,27 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Show what the latest checkpoint would land */
+        /** Show changes: by default, what the latest checkpoint would land */
         get: operations["show_diff"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the caller's draft. The id `new` stands for the chat that they have yet to start */
+        get: operations["show_draft"];
+        /** Replace the caller's draft */
+        put: operations["save_draft"];
         post?: never;
         delete?: never;
         options?: never;
@@ -167,6 +219,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a file */
+        get: operations["show_file"];
+        /** Replace a file's text, unless it has changed since it was read */
+        put: operations["save_file"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files of the latest checkpoint */
+        get: operations["list_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/fork": {
         parameters: {
             query?: never;
@@ -178,6 +265,23 @@ export interface paths {
         put?: never;
         /** Start a new chat from the end of a turn */
         post: operations["fork_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/grep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the files of the latest checkpoint, for up to 500 lines */
+        get: operations["search_files"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -221,6 +325,92 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/page": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a page of a chat's log, by default the latest */
+        get: operations["read_page"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/queue/{message}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Move a waiting message */
+        put: operations["move_message"];
+        post?: never;
+        /** Withdraw a waiting message */
+        delete: operations["withdraw_message"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/raw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file of up to 20 MB */
+        get: operations["download_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Say how far the caller has read. They are not notified of what they have read */
+        put: operations["mark_read"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start the dev servers again, and any setup that failed */
+        post: operations["restart_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/restore": {
         parameters: {
             query?: never;
@@ -238,6 +428,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Discard changes to files, or undo that */
+        post: operations["revert_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/rewind": {
         parameters: {
             query?: never;
@@ -249,6 +456,26 @@ export interface paths {
         put?: never;
         /** Put files and conversation back to the end of a turn */
         post: operations["rewind_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/shell": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a command in the chat, for all to see
+         * @description It ends in `shell_ended`, and the agent gets its output with the next message.
+         */
+        post: operations["run_shell"];
         delete?: never;
         options?: never;
         head?: never;
@@ -289,6 +516,97 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List terminals and dev servers' logs. A sleeping chat has none */
+        get: operations["list_terminals"];
+        put?: never;
+        /** Open a shell in the working tree */
+        post: operations["open_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/terminals/{terminal}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Attach to a terminal, by WebSocket
+         * @description Binary messages carry keys in and output out; an empty one is a heartbeat. A text message is a `TerminalSize` going
+         *     in, and a `TerminalNews` coming out.
+         */
+        get: operations["attach_terminal"];
+        put?: never;
+        post?: never;
+        /** End a shell and all that it started */
+        delete: operations["close_terminal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/title": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change a chat's title */
+        put: operations["rename_chat"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List turns, the latest first and 100 at a time */
+        get: operations["list_turns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/wake": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a sleeping chat's dev servers, as a visit to its preview would */
+        post: operations["wake_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/me": {
         parameters: {
             query?: never;
@@ -301,6 +619,76 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/notifications": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show how the caller is notified */
+        get: operations["show_notifications"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/notifications/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Push to this device, for as long as the caller's token lasts */
+        put: operations["subscribe"];
+        post?: never;
+        /** Stop pushing to this device */
+        delete: operations["unsubscribe"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/notifications/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a test to each of the caller's devices, and their webhook */
+        post: operations["test_notifications"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/notifications/webhook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the caller's webhook */
+        put: operations["set_webhook"];
+        post?: never;
+        /** Remove the caller's webhook */
+        delete: operations["remove_webhook"];
         options?: never;
         head?: never;
         patch?: never;
@@ -324,6 +712,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/blank": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a repository on the server for something new, and add it */
+        post: operations["add_blank_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/sample": {
         parameters: {
             query?: never;
@@ -335,6 +740,26 @@ export interface paths {
         put?: never;
         /** Add the sample app, or return it if it is already there */
         post: operations["add_sample_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/agents/{agent}/offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show the commands and options that an agent last offered in a project
+         * @description Empty until it has run there.
+         */
+        get: operations["show_offers"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -370,6 +795,26 @@ export interface paths {
         put?: never;
         /** Start a chat that holds the confirmed settings as `toyon.json`, ready to land */
         post: operations["commit_settings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search every chat, archived ones too
+         * @description Titles come first, then up to three passages of each chat, the latest first.
+         */
+        get: operations["search"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -447,6 +892,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Upload a file of up to 20 MB, to attach to a message */
+        post: operations["upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/uploads/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download an upload
+         * @description Its id is a secret, known to those who can read a message that has it.
+         */
+        get: operations["download"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/users": {
         parameters: {
             query?: never;
@@ -502,13 +984,73 @@ export interface components {
             /** @description Why it cannot be used now. */
             unavailable?: string | null;
         };
+        /** @description A setting of the agent's own, which a message's `options` can change. */
+        AgentOption: {
+            choices: components["schemas"]["Choice"][];
+            current: string;
+            id: string;
+            kind: components["schemas"]["OptionKind"];
+            name: string;
+        };
         AtTurn: {
             /** Format: int32 */
             turn: number;
         };
+        /** @description Goes to the agent with a message's text. Paths are from the top of the working tree, and lines count from 1. */
+        Attachment: (components["schemas"]["Upload"] & {
+            /** @enum {string} */
+            type: "upload";
+        }) | {
+            path: string;
+            /** @enum {string} */
+            type: "file";
+        } | {
+            component?: string | null;
+            /** Format: int32 */
+            line?: number | null;
+            markup: string;
+            path?: string | null;
+            text: string;
+            /** @enum {string} */
+            type: "element";
+        } | {
+            /** Format: int32 */
+            end_line?: number | null;
+            /** Format: int32 */
+            line: number;
+            path: string;
+            quote: string;
+            /** @description The lines are of the file before the change. */
+            removed: boolean;
+            text: string;
+            /** @enum {string} */
+            type: "comment";
+        } | {
+            errors: string[];
+            route: string;
+            title: string;
+            /** @enum {string} */
+            type: "page";
+        } | {
+            text: string;
+            title: string;
+            /** @enum {string} */
+            type: "note";
+        };
+        BlankProject: {
+            /** @description What is to be built, in a sentence or so. */
+            description: string;
+            /** @description Made from the description, if absent. */
+            name?: string | null;
+        };
         CardAnswer: {
             card: string;
-            option: string;
+            /** @description For a permission card. */
+            option?: string | null;
+            /** @description For a question card, by field. With neither, the question is skipped. */
+            values?: {
+                [key: string]: components["schemas"]["FieldValue"];
+            } | null;
         };
         Changes: {
             /** Format: int64 */
@@ -520,13 +1062,25 @@ export interface components {
         };
         Chat: {
             agent: string;
+            /** @description What the first open card asks. */
+            asking?: string | null;
             branch: string;
             /** @description As of the latest checkpoint. */
             changes: components["schemas"]["Changes"];
+            /**
+             * Format: int64
+             * @description The `version` of the caller's draft.
+             */
+            draft_version: number;
+            has_draft: boolean;
             id: string;
             /** Format: int64 */
             last_seq: number;
             mode: components["schemas"]["Mode"];
+            /** @description The agent's options, as the latest message chose them. */
+            options: {
+                [key: string]: string;
+            };
             /** @description The owner's name. */
             owner: string;
             owner_id: string;
@@ -535,6 +1089,8 @@ export interface components {
             title: string;
             /** Format: int32 */
             turns: number;
+            /** @description Whether it has asked, finished or failed since the caller last read it. Only in their own chats, and those they have read. */
+            unread: boolean;
             /**
              * Format: int64
              * @description Milliseconds since 1970.
@@ -559,45 +1115,100 @@ export interface components {
             /** @description The commit that holds the conversation and submodules' files. */
             extras?: string | null;
         };
+        Checkpointed: {
+            checkpoint: string;
+        };
+        Choice: {
+            description?: string | null;
+            name: string;
+            value: string;
+        };
         /** @enum {string} */
         CommandState: "running" | "passed" | "failed";
+        Commit: {
+            /**
+             * Format: int64
+             * @description Milliseconds since 1970.
+             */
+            at: number;
+            author: string;
+            id: string;
+            /** @description Otherwise the agent made it in this chat. */
+            on_trunk: boolean;
+            subject: string;
+        };
+        Component: {
+            /** Format: int32 */
+            line: number;
+            name: string;
+            path: string;
+        };
         ConfirmSettings: {
             text: string;
         };
+        Delivery: {
+            error?: string | null;
+            /** @description The host that it was sent to. */
+            to: string;
+        };
+        Design: {
+            components: components["schemas"]["Component"][];
+            /** @description Each declaration of a CSS custom property, so a name may repeat. */
+            tokens: components["schemas"]["DesignToken"][];
+        };
+        DesignToken: {
+            /** Format: int32 */
+            line: number;
+            /** @description With its two dashes. */
+            name: string;
+            path: string;
+            value: string;
+        };
         Diff: {
+            /** @description The commit after them. */
             checkpoint: string;
             files: components["schemas"]["FileDiff"][];
+            /** @description The commit before the changes. */
+            from: string;
             suggested_message: string;
+        };
+        /** @description A message that one person has not sent yet. */
+        Draft: {
+            attachments: components["schemas"]["Attachment"][];
+            text: string;
         };
         Edit: {
             new_text: string;
             old_text?: string | null;
             path: string;
         };
-        Event: {
-            by: components["schemas"]["Person"];
-            id: string;
-            mode: components["schemas"]["Mode"];
-            text: string;
+        Event: (components["schemas"]["Message"] & {
             /** @enum {string} */
             type: "user_message";
+        }) | {
+            before?: string | null;
+            id: string;
+            /** @enum {string} */
+            type: "message_moved";
         } | {
+            id: string;
+            /** @enum {string} */
+            type: "message_withdrawn";
+        } | {
+            /** @description The commit of the checkpoint that the turn starts from. */
+            from: string;
             message: string;
             /** Format: int32 */
             turn: number;
             /** @enum {string} */
             type: "turn_started";
-        } | {
-            message?: string | null;
-            text: string;
+        } | (components["schemas"]["Words"] & {
             /** @enum {string} */
             type: "agent_text";
-        } | {
-            message?: string | null;
-            text: string;
+        }) | (components["schemas"]["Words"] & {
             /** @enum {string} */
             type: "agent_thought";
-        } | {
+        }) | {
             message: string;
             /** @enum {string} */
             type: "superseded";
@@ -622,6 +1233,25 @@ export interface components {
             /** @enum {string} */
             type: "permission_answered";
         } | {
+            fields: components["schemas"]["Field"][];
+            id: string;
+            text: string;
+            tool_call?: string | null;
+            /** @enum {string} */
+            type: "question_asked";
+        } | {
+            by: components["schemas"]["Person"];
+            id: string;
+            /** @enum {string} */
+            type: "question_answered";
+            /** @description By field. Null if the question was skipped. */
+            values?: {
+                [key: string]: components["schemas"]["FieldValue"];
+            } | null;
+        } | (components["schemas"]["Offers"] & {
+            /** @enum {string} */
+            type: "agent_offers";
+        }) | {
             by: components["schemas"]["Person"];
             /** @enum {string} */
             type: "stop_requested";
@@ -638,6 +1268,29 @@ export interface components {
             turn?: number | null;
             /** @enum {string} */
             type: "checkpoint";
+        } | {
+            by: components["schemas"]["Person"];
+            command: string;
+            /** @enum {string} */
+            type: "shell_requested";
+        } | {
+            command: string;
+            /**
+             * Format: int32
+             * @description Null if it was stopped.
+             */
+            exit?: number | null;
+            /** @description The end of it. */
+            output: string;
+            /** @enum {string} */
+            type: "shell_ended";
+        } | {
+            by: components["schemas"]["Person"];
+            /** @description The first hundred. */
+            paths: string[];
+            reverted: boolean;
+            /** @enum {string} */
+            type: "files_edited";
         } | {
             reason?: string | null;
             state: components["schemas"]["WorkerState"];
@@ -734,8 +1387,31 @@ export interface components {
             /** Format: int32 */
             exit: number;
         };
+        /** @description One input of a question card. */
+        Field: {
+            /** @description For `choice` and `choices`. */
+            choices: components["schemas"]["Choice"][];
+            description?: string | null;
+            kind: components["schemas"]["FieldKind"];
+            name: string;
+            required: boolean;
+            title?: string | null;
+        };
+        /** @enum {string} */
+        FieldKind: "text" | "number" | "boolean" | "choice" | "choices";
+        FieldValue: boolean | number | string | string[];
         /** @enum {string} */
         FileChange: "added" | "modified" | "deleted" | "renamed";
+        FileContent: {
+            /** @description Git's id for the content. */
+            blob: string;
+            /** @description The commit that it was read from. */
+            checkpoint: string;
+            /** Format: int64 */
+            size: number;
+            /** @description Exactly as stored, line ends and any byte-order mark too. Null unless it is UTF-8 of up to 1 MB, and no link. */
+            text?: string | null;
+        };
         FileDiff: {
             /** Format: int64 */
             added: number;
@@ -749,6 +1425,17 @@ export interface components {
             /** Format: int64 */
             removed: number;
         };
+        FileList: {
+            checkpoint: string;
+            paths: string[];
+        };
+        Founded: {
+            /** @description For a `note` on the first message: how to make a new app show in the preview. */
+            brief: string;
+            project: components["schemas"]["Project"];
+        };
+        /** @enum {string} */
+        HitKind: "title" | "message" | "reply" | "tool";
         Land: {
             /** @description The `checkpoint` of the diff that the person saw. Landing is refused if the files have changed since. */
             checkpoint?: string | null;
@@ -757,6 +1444,31 @@ export interface components {
         };
         Link: {
             url: string;
+        };
+        Match: {
+            /** Format: int32 */
+            line: number;
+            path: string;
+            /** @description The line, or the part of a long one around the match. */
+            text: string;
+        };
+        Matches: {
+            matches: components["schemas"]["Match"][];
+            /** @description There were more. */
+            truncated: boolean;
+        };
+        Message: {
+            attachments?: components["schemas"]["Attachment"][];
+            by: components["schemas"]["Person"];
+            id: string;
+            mode: components["schemas"]["Mode"];
+            /** @description The chosen value of each of the agent's options, by id. */
+            options?: {
+                [key: string]: string;
+            };
+            /** @description The queued message that this is an edit of, and whose place it takes. */
+            replaces?: string | null;
+            text: string;
         };
         /** @enum {string} */
         Mode: "auto" | "ask";
@@ -771,9 +1483,17 @@ export interface components {
             project: string;
         };
         NewMessage: {
+            attachments?: components["schemas"]["Attachment"][] | null;
             /** @description Any unique text. Sending the same id again does nothing, so a retry is safe. */
             id?: string | null;
             mode?: components["schemas"]["Mode"] | null;
+            /** @description Values for the agent's options, by id. They stay as they were if absent. */
+            options?: {
+                [key: string]: string;
+            } | null;
+            /** @description A queued message to take the place of. Refused if its turn has started. */
+            replaces?: string | null;
+            /** @description May be empty if there are attachments. */
             text: string;
         };
         NewProject: {
@@ -788,6 +1508,25 @@ export interface components {
             name: string;
             role: components["schemas"]["Role"];
         };
+        /** @description What a push carries. */
+        Notification: {
+            body: string;
+            /** @description Null for a test. */
+            chat?: string | null;
+            kind: components["schemas"]["NotificationKind"];
+            title: string;
+            /** @description In the app: `/chats/ID?at=SEQ`. */
+            url: string;
+        };
+        /** @enum {string} */
+        NotificationKind: "asks" | "finished" | "failed" | "test";
+        Notifications: {
+            /** @description The endpoint of the subscription that was made with the caller's token. */
+            push_endpoint?: string | null;
+            /** @description The `applicationServerKey` to subscribe with, as base64url. */
+            push_key: string;
+            webhook?: components["schemas"]["Webhook"] | null;
+        };
         /** @description An event with its place in the log. */
         Numbered: components["schemas"]["Event"] & {
             /**
@@ -800,6 +1539,26 @@ export interface components {
              * @description Counts from 1, without gaps.
              */
             seq: number;
+        };
+        Offers: {
+            commands: components["schemas"]["SlashCommand"][];
+            options: components["schemas"]["AgentOption"][];
+        };
+        /** @enum {string} */
+        OptionKind: "model" | "effort";
+        /** @description A run of a chat's log, with what it takes to make sense of it. */
+        Page: {
+            /** @description Earlier events, in order: the messages that these name and, for the latest page, all that is still in force. */
+            context: components["schemas"]["Numbered"][];
+            /** @description Without gaps. */
+            events: components["schemas"]["Numbered"][];
+            /**
+             * Format: int64
+             * @description The latest event of the whole log.
+             */
+            last_seq: number;
+            /** @description The ids of the messages that wait, in order, as of `last_seq`. */
+            queue: string[];
         };
         PermissionOption: {
             allows: boolean;
@@ -841,8 +1600,60 @@ export interface components {
             /** @description The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller no admin. */
             text?: string | null;
         };
+        PushKeys: {
+            auth: string;
+            p256dh: string;
+        };
+        /** @description As a browser's `PushSubscription.toJSON()` gives it. */
+        PushSubscription: {
+            endpoint: string;
+            keys: components["schemas"]["PushKeys"];
+        };
+        QueuePlace: {
+            /** @description The queued message to go in front of. Last, if absent. */
+            before?: string | null;
+        };
+        ReadUpTo: {
+            /** Format: int64 */
+            seq: number;
+        };
+        Rename: {
+            title: string;
+        };
+        Revert: {
+            /** @description Files. Name both paths of a renamed one. */
+            paths: string[];
+            /** @description The `checkpoint` of the diff that the person saw. It is refused if one of the files has changed since. */
+            seen: string;
+            /** @description The commit to take them from, if not the trunk. An earlier request's `seen` undoes that request. */
+            to?: string | null;
+        };
         /** @enum {string} */
         Role: "admin" | "member" | "viewer";
+        SaveFile: {
+            path: string;
+            /** @description The `checkpoint` that the file was read from. Saving is refused if the file has changed since. */
+            seen: string;
+            text: string;
+        };
+        SavedDraft: components["schemas"]["Draft"] & {
+            /**
+             * Format: int64
+             * @description Rises with each save. 0 if there has been none.
+             */
+            version: number;
+        };
+        SearchHit: {
+            chat: string;
+            /** @description The text around the first match. */
+            excerpt: string;
+            kind: components["schemas"]["HitKind"];
+            /**
+             * Format: int64
+             * @description The event that the text starts at. 0 for a title.
+             */
+            seq: number;
+        };
         Sent: {
             chat: string;
             /** @description The message's id. */
@@ -854,12 +1665,23 @@ export interface components {
         ServerState: "starting" | "ready" | "failed" | "stopped";
         /** @enum {string} */
         SettingsSource: "committed" | "confirmed" | "guessed" | "none";
+        Shell: {
+            /** @description For `sh -c`. */
+            command: string;
+        };
         SignIn: {
             /** @description What follows `#code=` in a sign-in link. */
             code: string;
         };
         SignedIn: components["schemas"]["User"] & {
             token: string;
+        };
+        SlashCommand: {
+            description: string;
+            /** @description What may follow the name. */
+            hint?: string | null;
+            /** @description Without the slash. */
+            name: string;
         };
         Started: {
             chat: string;
@@ -870,6 +1692,28 @@ export interface components {
             /** @description Leave workers running, for a restart. */
             keep_workers: boolean;
         };
+        Terminal: {
+            id: string;
+            kind: components["schemas"]["TerminalKind"];
+            /** @description A dev server's name, or a shell's number. */
+            name: string;
+        };
+        /** @enum {string} */
+        TerminalKind: "shell" | "log";
+        /** @description A text message from a terminal's WebSocket. */
+        TerminalNews: {
+            /** @enum {string} */
+            type: "live";
+        } | {
+            /** @enum {string} */
+            type: "exit";
+        };
+        TerminalSize: {
+            /** Format: int32 */
+            cols: number;
+            /** Format: int32 */
+            rows: number;
+        };
         ToolCall: {
             edits?: components["schemas"]["Edit"][] | null;
             id: string;
@@ -877,16 +1721,54 @@ export interface components {
             kind?: string | null;
             /** @description Markdown. */
             output?: string | null;
+            /** @description The tool call of the subagent that made this one. */
+            parent?: string | null;
             status?: components["schemas"]["StepStatus"] | null;
             title?: string | null;
         };
         /** @enum {string} */
         TurnOutcome: "done" | "stopped" | "failed";
+        TurnSummary: {
+            /**
+             * Format: int64
+             * @description Milliseconds since 1970.
+             */
+            at: number;
+            /**
+             * Format: int64
+             * @description Its `turn_started` event.
+             */
+            seq: number;
+            /** @description The first line of its message. */
+            title: string;
+            /** Format: int32 */
+            turn: number;
+        };
+        Upload: {
+            id: string;
+            /** @description `image/png`, `image/jpeg`, `image/gif` or `image/webp`, by its content. Otherwise `application/octet-stream`. */
+            media_type: string;
+            name: string;
+            /** Format: int64 */
+            size: number;
+        };
         User: {
             email?: string | null;
             id: string;
             name: string;
             role: components["schemas"]["Role"];
+        };
+        Webhook: {
+            format: components["schemas"]["WebhookFormat"];
+            url: string;
+        };
+        /** @enum {string} */
+        WebhookFormat: "ntfy" | "slack" | "json";
+        Words: {
+            message?: string | null;
+            /** @description The tool call of the subagent that said them. */
+            parent?: string | null;
+            text: string;
         };
         /** @enum {string} */
         WorkerState: "asleep" | "starting" | "ready" | "lost" | "failed";
@@ -1112,7 +1994,42 @@ export interface operations {
             };
         };
     };
-    show_diff: {
+    list_commits: {
+        parameters: {
+            query?: {
+                /** @description How many of the latest to leave out. */
+                skip?: number | null;
+                /** @description Only those that change this file or folder. */
+                path?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Commit"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_design: {
         parameters: {
             query?: never;
             header?: never;
@@ -1128,7 +2045,113 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    "application/json": components["schemas"]["Design"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_diff: {
+        parameters: {
+            query?: {
+                /** @description What this turn changed. */
+                turn?: number | null;
+                /** @description What this commit changed, or with `from`, what differs between the two. */
+                commit?: string | null;
+                from?: string | null;
+                /** @description Only this file, however long its patch is. */
+                path?: string | null;
+                /** @description With `path`, where a renamed file was. */
+                old_path?: string | null;
+                /** @description Unchanged lines around each change. 3 by default. */
+                context?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
                     "application/json": components["schemas"]["Diff"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_draft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedDraft"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_draft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Draft"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedDraft"];
                 };
             };
             /** @description A failure */
@@ -1211,6 +2234,104 @@ export interface operations {
             };
         };
     };
+    show_file: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description The latest checkpoint, if absent. */
+                commit?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileContent"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveFile"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkpointed"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     fork_chat: {
         parameters: {
             query?: never;
@@ -1232,6 +2353,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Started"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_files: {
+        parameters: {
+            query: {
+                q: string;
+                /** @description Whether `q` is a Perl-compatible regular expression. */
+                regex?: boolean | null;
+                /** @description Whether case matters. */
+                case?: boolean | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Matches"];
                 };
             };
             /** @description A failure */
@@ -1313,6 +2470,201 @@ export interface operations {
             };
         };
     };
+    read_page: {
+        parameters: {
+            query?: {
+                /** @description The page ends just before this event. */
+                before?: number | null;
+                /** @description The page starts just after this event. */
+                after?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    move_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueuePlace"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_file: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description The latest checkpoint, if absent. */
+                commit?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mark_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReadUpTo"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restart_servers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     restore_chat: {
         parameters: {
             query?: never;
@@ -1343,6 +2695,40 @@ export interface operations {
             };
         };
     };
+    revert_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Revert"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkpointed"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     rewind_chat: {
         parameters: {
             query?: never;
@@ -1355,6 +2741,40 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["AtTurn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_shell: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Shell"];
             };
         };
         responses: {
@@ -1437,6 +2857,217 @@ export interface operations {
             };
         };
     };
+    list_terminals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    attach_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rename"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_turns: {
+        parameters: {
+            query?: {
+                /** @description How many of the latest to leave out. */
+                skip?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurnSummary"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    wake_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     me: {
         parameters: {
             query?: never;
@@ -1453,6 +3084,174 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["User"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_notifications: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notifications"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    subscribe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PushSubscription"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unsubscribe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_notifications: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Webhook"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {
@@ -1525,6 +3324,38 @@ export interface operations {
             };
         };
     };
+    add_blank_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BlankProject"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Founded"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     add_sample_project: {
         parameters: {
             query?: never;
@@ -1540,6 +3371,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_offers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                agent: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offers"];
                 };
             };
             /** @description A failure */
@@ -1634,6 +3496,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Started"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query: {
+                /** @description Words or "quoted phrases". A passage must have them all, anywhere in a word and in any case. */
+                q: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchHit"][];
                 };
             };
             /** @description A failure */
@@ -1751,6 +3644,70 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload: {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
             };
             /** @description A failure */
             default: {

@@ -140,6 +140,15 @@ function apply(t: Transcript, event: LogEvent) {
       t.archive = undefined;
       t.pageSeq = seq;
       break;
+    case "message_moved":
+    case "message_withdrawn":
+    case "question_asked":
+    case "question_answered":
+    case "agent_offers":
+    case "shell_requested":
+    case "shell_ended":
+    case "files_edited":
+      break;
     default:
       // A newer server may know more events than this page does. One that the schema knows must have a case.
       event satisfies never;

@@ -1,7 +1,15 @@
 //! The vocabulary of a chat's log. Stored events are never rewritten: add variants and optional fields only.
 
+mod agent;
+mod message;
+
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+pub use agent::*;
+pub use message::*;
 
 /// The most JSON that one event from a worker may take.
 pub const MAX_EVENT_BYTES: usize = 1 << 20;
@@ -22,27 +30,25 @@ pub struct Numbered {
 pub enum Event {
     /// Queued until a `turn_started` names it. A `stop_requested`, `archive_requested`, `forked` or failed `worker`
     /// before that leaves it unsent.
-    UserMessage {
+    UserMessage(Message),
+    /// A queued message goes in front of `before`, or else last.
+    MessageMoved {
         id: String,
-        by: Person,
-        text: String,
-        mode: Mode,
+        before: Option<String>,
+    },
+    /// A queued message will not be sent.
+    MessageWithdrawn {
+        id: String,
     },
     TurnStarted {
         turn: u32,
         message: String,
+        /// The commit of the checkpoint that the turn starts from.
+        from: String,
     },
     /// A piece of the reply. Pieces with the same `message` join up.
-    AgentText {
-        text: String,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        message: Option<String>,
-    },
-    AgentThought {
-        text: String,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        message: Option<String>,
-    },
+    AgentText(Words),
+    AgentThought(Words),
     /// A model reply was cut and has begun again: hide the text and thoughts of this message.
     Superseded {
         message: String,
@@ -65,6 +71,22 @@ pub enum Event {
         option: String,
         by: Person,
     },
+    /// A card with a form, open until it is answered or the turn ends.
+    QuestionAsked {
+        id: String,
+        text: String,
+        tool_call: Option<String>,
+        fields: Vec<Field>,
+    },
+    QuestionAnswered {
+        id: String,
+        /// By field. Null if the question was skipped.
+        values: Option<BTreeMap<String, FieldValue>>,
+        by: Person,
+    },
+    /// Replaces the previous one.
+    AgentOffers(Offers),
+    /// Stops the turn and any `shell_requested`.
     StopRequested {
         by: Person,
     },
@@ -77,6 +99,27 @@ pub enum Event {
     Checkpoint {
         turn: Option<u32>,
         checkpoint: Checkpoint,
+    },
+
+    /// A person's own command. It runs until `shell_ended`, or a `worker` that is `lost` or `failed`.
+    ShellRequested {
+        command: String,
+        by: Person,
+    },
+    /// The agent gets this with the next message.
+    ShellEnded {
+        command: String,
+        /// Null if it was stopped.
+        exit: Option<i32>,
+        /// The end of it.
+        output: String,
+    },
+    /// A person changed files from the app. The agent is told with the next message.
+    FilesEdited {
+        /// The first hundred.
+        paths: Vec<String>,
+        reverted: bool,
+        by: Person,
     },
 
     Worker {
@@ -167,6 +210,9 @@ impl Event {
                 | Self::ToolCall(_)
                 | Self::Plan { .. }
                 | Self::PermissionRequested { .. }
+                | Self::QuestionAsked { .. }
+                | Self::AgentOffers(_)
+                | Self::ShellEnded { .. }
                 | Self::TurnEnded { .. }
                 | Self::Worker { state: WorkerState::Ready | WorkerState::Failed, .. }
                 | Self::Command { .. }
@@ -191,52 +237,6 @@ pub enum Mode {
     Auto,
     /// What the agent wants permission for becomes a card.
     Ask,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct ToolCall {
-    pub id: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub title: Option<String>,
-    /// ACP's word for it: `read`, `edit`, `execute`, `search` and so on.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub kind: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub status: Option<StepStatus>,
-    /// Markdown.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub output: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub edits: Option<Vec<Edit>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Edit {
-    pub path: String,
-    pub old_text: Option<String>,
-    pub new_text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum StepStatus {
-    Pending,
-    InProgress,
-    Completed,
-    Failed,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct PlanEntry {
-    pub content: String,
-    pub status: StepStatus,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct PermissionOption {
-    pub id: String,
-    pub name: String,
-    pub allows: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -1,6 +1,4 @@
-//! What a checkpoint changes.
-
-use std::io::Cursor;
+//! What changed between two commits.
 
 use anyhow::{Context, Result};
 use toyon_git::{Git, Repo};
@@ -8,41 +6,45 @@ use toyon_proto::api::{FileChange, FileDiff};
 use toyon_proto::event::Changes;
 
 const MAX_PATCH_BYTES: usize = 256 << 10;
-const MAX_TOTAL_BYTES: usize = 16 << 20;
+const MAX_TOTAL_BYTES: u64 = 16 << 20;
 const HEADER: &str = "diff --git ";
 
-fn diff_tree(repo: &Repo, format: &[&str], base: &str, commit: &str) -> Git {
+pub struct Range<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+    /// All files, if empty.
+    pub paths: &'a [&'a str],
+}
+
+fn diff_tree(repo: &Repo, format: &[&str], range: &Range) -> Git {
     repo.git(["diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"])
         .args(format)
-        .args([base, commit])
+        .args([range.from, range.to, "--"])
+        .args(range.paths)
         // Larger files count as binary, so that no diff takes long.
         .env("GIT_CONFIG_COUNT", "1")
         .env("GIT_CONFIG_KEY_0", "core.bigFileThreshold")
         .env("GIT_CONFIG_VALUE_0", "2m")
 }
 
-pub async fn count(repo: &Repo, base: &str, commit: &str) -> Result<Changes> {
+pub async fn count(repo: &Repo, from: &str, to: &str) -> Result<Changes> {
     let sum = |total: Changes, (file, _): (FileDiff, usize)| Changes {
         files: total.files + 1,
         added: total.added + file.added,
         removed: total.removed + file.removed,
     };
-    Ok(list(repo, base, commit).await?.into_iter().fold(Changes::default(), sum))
+    Ok(list(repo, &Range { from, to, paths: &[] }).await?.into_iter().fold(Changes::default(), sum))
 }
 
-pub async fn files(repo: &Repo, base: &str, commit: &str) -> Result<Vec<FileDiff>> {
-    let mut buffer = vec![0; MAX_TOTAL_BYTES];
-    let mut output = Cursor::new(buffer.as_mut_slice());
-    let read_patches = diff_tree(repo, &["--patch"], base, commit).stream(tokio::io::empty(), &mut output);
-    let (listed, finished) = tokio::join!(list(repo, base, commit), read_patches);
-    let length = output.position() as usize;
-    let overflowed = length == MAX_TOTAL_BYTES;
-    if !overflowed {
-        finished?;
-    }
+/// `context` is the number of unchanged lines around each change.
+pub async fn files(repo: &Repo, range: &Range<'_>, context: u32) -> Result<Vec<FileDiff>> {
+    let patches = diff_tree(repo, &["--patch", &format!("--unified={context}")], range).head(MAX_TOTAL_BYTES);
+    let (listed, (patches, overflowed)) = tokio::try_join!(list(repo, range), patches)?;
+    // A file that is asked for by name is shown however long it is.
+    let max_patch_bytes = if range.paths.is_empty() { MAX_PATCH_BYTES } else { usize::MAX };
 
     // Every line of content starts with a sign or a space, so only headers can match.
-    let text = String::from_utf8_lossy(&buffer[..length]);
+    let text = String::from_utf8_lossy(&patches);
     let separator = format!("\n{HEADER}");
     let mut sections: Vec<_> = text.split(&separator).collect();
     sections.truncate(sections.len() - usize::from(overflowed));
@@ -51,14 +53,14 @@ pub async fn files(repo: &Repo, base: &str, commit: &str) -> Result<Vec<FileDiff
         let hunks: Vec<_> =
             sections.by_ref().take(parts).map(|part| part.find("\n@@").map_or("", |at| &part[at + 1..])).collect();
         let patch = (hunks.len() == parts).then(|| hunks.join("\n").trim_end_matches('\n').to_owned());
-        FileDiff { patch: patch.filter(|patch| patch.len() <= MAX_PATCH_BYTES), ..file }
+        FileDiff { patch: patch.filter(|patch| patch.len() <= max_patch_bytes), ..file }
     };
-    Ok(listed?.into_iter().map(with_patch).collect())
+    Ok(listed.into_iter().map(with_patch).collect())
 }
 
 /// Each file, and how many sections its patch has: two if its type changed, such as to a symbolic link.
-async fn list(repo: &Repo, base: &str, commit: &str) -> Result<Vec<(FileDiff, usize)>> {
-    let output = diff_tree(repo, &["-z", "--raw", "--numstat"], base, commit).bytes().await?;
+async fn list(repo: &Repo, range: &Range<'_>) -> Result<Vec<(FileDiff, usize)>> {
+    let output = diff_tree(repo, &["-z", "--raw", "--numstat"], range).bytes().await?;
     let mut fields = toyon_git::records(&output).map(|field| String::from_utf8_lossy(field).into_owned()).peekable();
     let mut files = Vec::new();
     while let Some(header) = fields.next_if(|field| field.starts_with(':')) {

@@ -1,0 +1,197 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::event::{Attachment, Changes, FieldValue, Mode, Numbered};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ChatState {
+    Starting,
+    Working,
+    /// A card is open.
+    Waiting,
+    Landing,
+    Idle,
+    Failed,
+    Archived,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Chat {
+    pub id: String,
+    pub title: String,
+    pub state: ChatState,
+    /// The owner's name.
+    pub owner: String,
+    pub owner_id: String,
+    pub project: String,
+    pub agent: String,
+    pub mode: Mode,
+    pub branch: String,
+    pub turns: u32,
+    /// As of the latest checkpoint.
+    pub changes: Changes,
+    pub last_seq: u64,
+    /// The agent's options, as the latest message chose them.
+    pub options: BTreeMap<String, String>,
+    /// What the first open card asks.
+    pub asking: Option<String>,
+    /// Whether it has asked, finished or failed since the caller last read it. Only in their own chats, and those they have read.
+    pub unread: bool,
+    /// The `version` of the caller's draft.
+    pub draft_version: u64,
+    pub has_draft: bool,
+    /// Milliseconds since 1970.
+    pub updated_at: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ChatDetail {
+    #[serde(flatten)]
+    pub chat: Chat,
+    /// For a few minutes, signs its holder in to this preview alone. Null if the chat has no page.
+    pub preview_url: Option<String>,
+    /// The dev server behind the preview, as `server` events name it.
+    pub preview_server: Option<String>,
+    /// Whether the caller may steer, run commands and land.
+    pub can_drive: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct NewMessage {
+    /// May be empty if there are attachments.
+    pub text: String,
+    pub attachments: Option<Vec<Attachment>>,
+    /// Values for the agent's options, by id. They stay as they were if absent.
+    pub options: Option<BTreeMap<String, String>>,
+    /// A queued message to take the place of. Refused if its turn has started.
+    pub replaces: Option<String>,
+    /// Stays as it was if absent.
+    pub mode: Option<Mode>,
+    /// Any unique text. Sending the same id again does nothing, so a retry is safe.
+    pub id: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct NewChat {
+    /// An id or a name.
+    pub project: String,
+    pub agent: Option<String>,
+    /// One of the project's `profiles`, if not its default.
+    pub profile: Option<String>,
+    /// Start with a copy of the uncommitted changes in the project's checkout. For admins.
+    pub carry: Option<bool>,
+    pub message: NewMessage,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Sent {
+    pub chat: String,
+    /// The message's id.
+    pub message: String,
+    pub seq: u64,
+}
+
+/// The event that records a request. Its outcome follows in the log.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Accepted {
+    pub seq: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct CardAnswer {
+    pub card: String,
+    /// For a permission card.
+    pub option: Option<String>,
+    /// For a question card, by field. With neither, the question is skipped.
+    pub values: Option<BTreeMap<String, FieldValue>>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct AtTurn {
+    pub turn: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Started {
+    pub chat: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Land {
+    /// The commit message. Defaults to the diff's `suggested_message`.
+    pub message: Option<String>,
+    /// The `checkpoint` of the diff that the person saw. Landing is refused if the files have changed since.
+    pub checkpoint: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Rename {
+    pub title: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct QueuePlace {
+    /// The queued message to go in front of. Last, if absent.
+    pub before: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Shell {
+    /// For `sh -c`.
+    pub command: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReadUpTo {
+    pub seq: u64,
+}
+
+/// A run of a chat's log, with what it takes to make sense of it.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Page {
+    /// Without gaps.
+    pub events: Vec<Numbered>,
+    /// Earlier events, in order: the messages that these name and, for the latest page, all that is still in force.
+    pub context: Vec<Numbered>,
+    /// The ids of the messages that wait, in order, as of `last_seq`.
+    pub queue: Vec<String>,
+    /// The latest event of the whole log.
+    pub last_seq: u64,
+}
+
+/// A message that one person has not sent yet.
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Draft {
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct SavedDraft {
+    #[serde(flatten)]
+    pub draft: Draft,
+    /// Rises with each save. 0 if there has been none.
+    pub version: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct SearchHit {
+    pub chat: String,
+    /// The event that the text starts at. 0 for a title.
+    pub seq: u64,
+    pub kind: HitKind,
+    /// The text around the first match.
+    pub excerpt: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum HitKind {
+    Title,
+    Message,
+    Reply,
+    Tool,
+}

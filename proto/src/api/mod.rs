@@ -1,0 +1,113 @@
+//! The bodies of the HTTP API.
+
+mod chats;
+mod code;
+mod notifications;
+mod projects;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use self::chats::*;
+pub use self::code::*;
+pub use self::notifications::*;
+pub use self::projects::*;
+use crate::event::Mode;
+
+/// Every failure's body.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    /// The cause and the next step, for a person to read.
+    pub error: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Health {
+    pub version: String,
+    pub runtime: String,
+}
+
+/// `server.json` in `TOYON_HOME`: how commands on the server's own machine find it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LocalServer {
+    pub url: String,
+    pub pid: u32,
+    /// The owner's.
+    pub token: String,
+    /// What it was started with, which a restart keeps.
+    pub overrides: Overrides,
+}
+
+/// Server settings from the environment and flags.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Overrides {
+    pub port: Option<u16>,
+    pub runtime: Option<String>,
+}
+
+impl LocalServer {
+    pub const FILE: &str = "server.json";
+    /// Locked for as long as a server runs.
+    pub const LOCK: &str = "server.lock";
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct StopServer {
+    /// Leave workers running, for a restart.
+    pub keep_workers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Admin,
+    Member,
+    Viewer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct User {
+    pub id: String,
+    pub name: String,
+    pub email: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct NewUser {
+    pub name: String,
+    /// For the commits they land.
+    pub email: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct SignedIn {
+    #[serde(flatten)]
+    pub user: User,
+    pub token: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct SignIn {
+    /// What follows `#code=` in a sign-in link.
+    pub code: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Link {
+    pub url: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Agent {
+    pub id: String,
+    pub name: String,
+    /// Follows a script instead of a model. Always say so beside its name.
+    pub scripted: bool,
+    /// The one that a new chat gets unless it names another.
+    pub default: bool,
+    pub modes: Vec<Mode>,
+    /// Why it cannot be used now.
+    pub unavailable: Option<String>,
+}

@@ -1,0 +1,87 @@
+//! What the agent reads: a message's text, then its attachments and what people did since its last turn.
+
+use toyon_proto::event::{Attachment, Event, Message, Numbered};
+use toyon_proto::{layout, link};
+
+/// Also returns the files that the text says are in the worker.
+pub fn write(message: &Message, news: &[Numbered]) -> (String, Vec<link::Attachment>) {
+    // Whatever follows a slash command is its argument, so it gets only what the person chose to attach.
+    let first_word = message.text.split_whitespace().next().unwrap_or_default();
+    let is_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'));
+    let (mut parts, mut files) = (vec![message.text.clone()], Vec::new());
+    for attachment in &message.attachments {
+        parts.push(match attachment {
+            Attachment::Upload(upload) => {
+                let path = format!("{}/{}/{}", layout::ATTACHMENTS, &upload.id[..12], upload.name);
+                let (id, media_type) = (upload.id.clone(), upload.media_type.clone());
+                files.push(link::Attachment { id, path: path.clone(), media_type, size: upload.size });
+                format!("I attached a file. It is at {path}")
+            }
+            Attachment::File { path } => format!("I mean this file: {}/{path}", layout::TREE),
+            Attachment::Element { component, path, line, text, markup } => {
+                let component = component.as_ref().map(|name| format!(" The component {name} draws it."));
+                let source = path.as_ref().map(|path| format!(" Its source is at {}.", place(path, *line, None)));
+                let facts = [component, source].into_iter().flatten().collect::<String>();
+                format!(
+                    "I pointed at an element of the page.{facts} Its text and markup:\n{}\n{}",
+                    fenced(text),
+                    fenced(markup)
+                )
+            }
+            Attachment::Comment { path, line, end_line, removed, quote, text } => {
+                let side = if *removed { ", as it was before the change" } else { "" };
+                format!("My comment on {}{side}:\n{}\n{text}", place(path, Some(*line), *end_line), fenced(quote))
+            }
+            Attachment::Page { .. } if is_command => continue,
+            Attachment::Page { route, title, errors } => {
+                let errors =
+                    (!errors.is_empty()).then(|| format!(" It reported these errors:\n{}", fenced(&errors.join("\n"))));
+                format!("For context, the preview shows {route:?}, titled {title:?}.{}", errors.unwrap_or_default())
+            }
+            Attachment::Note { title, text } => format!("{title}:\n{text}"),
+        });
+    }
+    parts.extend(news.iter().filter(|_| !is_command).filter_map(|news| tell(&news.event)));
+    parts.retain(|part| !part.trim().is_empty());
+    (parts.join("\n\n"), files)
+}
+
+fn tell(event: &Event) -> Option<String> {
+    match event {
+        Event::ShellEnded { command, exit, output } => {
+            let ending = exit.map_or_else(|| "was stopped".into(), |code| format!("exited with status {code}"));
+            Some(format!("I ran this command myself, and it {ending}:\n{}", fenced(&format!("$ {command}\n{output}"))))
+        }
+        Event::FilesEdited { paths, reverted, .. } => {
+            let verb = if *reverted { "reverted" } else { "edited" };
+            Some(format!(
+                "I {verb} these files myself, so read them again before you change them:\n{}",
+                fenced(&paths.join("\n"))
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn place(path: &str, line: Option<u32>, end: Option<u32>) -> String {
+    match (line, end) {
+        (Some(line), Some(end)) if end > line => format!("{path}:{line}-{end}"),
+        (Some(line), _) => format!("{path}:{line}"),
+        (None, _) => path.into(),
+    }
+}
+
+/// In a fence that nothing in `text` can close: a page's text must not pass for the person's.
+fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quoted_text_cannot_leave_its_fence() {
+        assert_eq!(super::fenced("a\n````\nb\n"), "`````\na\n````\nb\n`````");
+    }
+}

@@ -1,0 +1,82 @@
+//! Tells a chat's owner when it asks, finishes or fails, unless they have seen that for themselves.
+
+mod deliver;
+mod push;
+pub mod routes;
+mod webhook;
+
+use std::time::Duration;
+
+use futures::StreamExt;
+use toyon_proto::api::{ChatState, Notification, NotificationKind};
+use toyon_proto::event::{Event, TurnOutcome};
+use toyon_proto::text::one_line;
+
+pub use self::push::Pusher;
+use crate::app::App;
+use crate::chats::latest_checkpoint;
+use crate::events::Archive;
+use crate::store::Chat;
+
+/// Time for a device that shows the chat to say that it has been read.
+const GRACE: Duration = Duration::from_secs(3);
+const MAX_BODY_CHARS: usize = 200;
+
+pub async fn run(app: App) {
+    let due = app.log.watch_chats().filter(|chat| std::future::ready(chat.notified_seq < chat.status.attention));
+    due.for_each_concurrent(None, async |chat| {
+        tokio::time::sleep(GRACE).await;
+        if let Err(error) = notify(&app, &chat.id, chat.status.attention).await {
+            tracing::warn!(chat = chat.id, "no notification was sent: {error:#}");
+        }
+    })
+    .await;
+}
+
+async fn notify(app: &App, chat: &str, seq: u64) -> anyhow::Result<()> {
+    let chat = app.store.known_chat(chat).await?;
+    if chat.status.attention != seq || !app.store.mark_notified(&chat.id, seq).await? {
+        return Ok(());
+    }
+    let is_unread = app.store.marks(&chat.owner_id, &chat.id).await?.read_seq < Some(seq);
+    for stored in app.store.events_at(&chat.id, &[seq]).await?.iter().filter(|_| is_unread) {
+        let Some((kind, body)) = describe(&chat, stored.read()?.event) else { continue };
+        let (title, url) = (chat.title.clone(), format!("/chats/{}?at={seq}", chat.id));
+        let notification =
+            Notification { kind, chat: Some(chat.id.clone()), title, body: one_line(&body, MAX_BODY_CHARS), url };
+        for delivery in deliver::to_user(app, &chat.owner_id, &notification, deliver::TRIES).await? {
+            delivery
+                .error
+                .inspect(|error| tracing::warn!(to = delivery.to, "a notification was not delivered: {error}"));
+        }
+    }
+    Ok(())
+}
+
+/// Nothing if the chat has moved on since `event`.
+fn describe(chat: &Chat, event: Event) -> Option<(NotificationKind, String)> {
+    let state = Some(chat.status.state()).filter(|_| chat.status.archive == Archive::No)?;
+    let failed = |what: &str, reason: Option<String>| {
+        (NotificationKind::Failed, format!("{what} {}", reason.unwrap_or_default()))
+    };
+    Some(match (event, state) {
+        (Event::PermissionRequested { title, .. }, ChatState::Waiting) => {
+            (NotificationKind::Asks, format!("Allow this? {title}"))
+        }
+        (Event::QuestionAsked { text, .. }, ChatState::Waiting) => (NotificationKind::Asks, text),
+        (Event::TurnEnded { outcome: TurnOutcome::Done, .. }, ChatState::Idle) => {
+            let body = match latest_checkpoint(chat).changes.files {
+                0 => "Finished, with no changes.".into(),
+                1 => "Finished. 1 file is ready to land.".into(),
+                files => format!("Finished. {files} files are ready to land."),
+            };
+            (NotificationKind::Finished, body)
+        }
+        (Event::TurnEnded { outcome: TurnOutcome::Failed, error, .. }, _) => failed("The turn failed.", error),
+        (Event::Worker { reason, .. }, ChatState::Failed) => failed("It could not start.", reason),
+        (Event::LandingFailed { reason, .. }, ChatState::Idle | ChatState::Failed) => {
+            failed("It did not land.", Some(reason))
+        }
+        _ => return None,
+    })
+}

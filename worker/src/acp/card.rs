@@ -1,0 +1,32 @@
+//! Puts one card at a time to the chat's people.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::sync::Mutex;
+use toyon_proto::event::Event;
+
+use crate::Worker;
+
+/// Records the card that `make` returns for an id. Returns its answer, or nothing if the turn ends first.
+pub async fn ask(worker: &Worker, make: impl FnOnce(String) -> Event) -> Option<String> {
+    static CARDS: AtomicU64 = AtomicU64::new(1);
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+
+    let turn = worker.desired.borrow().turn.as_ref()?.number;
+    let _turn_to_ask = ONE_AT_A_TIME.lock().await;
+    let id = format!("{turn}.{}", CARDS.fetch_add(1, Ordering::Relaxed));
+    let (mut desired, mut make) = (worker.desired.subscribe(), Some(make));
+    loop {
+        let answer = {
+            let desired = desired.borrow_and_update();
+            desired.turn.as_ref().filter(|now| now.number == turn && !now.stopping)?.answers.get(&id).cloned()
+        };
+        if answer.is_some() {
+            return answer;
+        }
+        if let Some(make) = make.take() {
+            worker.journal.record(make(id.clone()));
+        }
+        desired.changed().await.ok()?;
+    }
+}
