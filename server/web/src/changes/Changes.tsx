@@ -1,11 +1,11 @@
 import { CloudOff, FileDiff } from "lucide-react";
-import { memo } from "react";
-import type { Diff } from "../api/types.ts";
+import type { ChatDetail, Diff } from "../api/types.ts";
 import { api, inChat, unwrap } from "../api/client.ts";
 import { useOpenChat } from "../chat/openChat.ts";
 import { useRefetched } from "../chat/useRefetched.ts";
 import { LineCounts } from "../diff/LineCounts.tsx";
 import { LandButton } from "../landing/LandButton.tsx";
+import { isWorking, type Transcript } from "../transcript/model.ts";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { count } from "../ui/text.ts";
@@ -14,14 +14,9 @@ import "./changes.css";
 
 const fetchDiff = (id: string): Promise<Diff> => unwrap(api.GET("/api/v1/chats/{id}/diff", inChat(id)));
 
-interface Props {
-  /** Rises when the files may have changed. */
-  filesSeq: number;
-  /** Whether a turn, a landing or a sync is under way. */
-  busy: boolean;
-}
-
-export const Changes = memo(function Changes({ filesSeq, busy }: Props) {
+export function Changes({ transcript }: { chat: ChatDetail; transcript: Transcript; shown: boolean }) {
+  const { filesSeq } = transcript;
+  const busy = isWorking(transcript) || Boolean(transcript.landing || transcript.sync);
   const chat = useOpenChat();
   const { data: diff, error, isStale } = useRefetched(fetchDiff, chat.id, filesSeq);
 
@@ -47,4 +42,4 @@ export const Changes = memo(function Changes({ filesSeq, busy }: Props) {
       <FileList files={diff.files} />
     </>
   );
-});
+}

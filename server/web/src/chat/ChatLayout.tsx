@@ -3,7 +3,7 @@ import type { ChatDetail } from "../api/types.ts";
 import { Changes } from "../changes/Changes.tsx";
 import { NoPage, Preview } from "../preview/Preview.tsx";
 import { useProjects } from "../projects/useProjects.ts";
-import { isWorking, type Transcript } from "../transcript/model.ts";
+import { type Transcript } from "../transcript/model.ts";
 import { TranscriptView } from "../transcript/TranscriptView.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useTitle } from "../ui/useTitle.ts";
@@ -37,7 +37,6 @@ export function ChatLayout({ chat, transcript }: { chat: ChatDetail; transcript:
     [id, trunk, canSteer],
   );
 
-  const busy = isWorking(transcript) || Boolean(transcript.landing || transcript.sync);
   const layout = server ? "page" : chat.changes.files > 0 ? "changes" : "chat";
   return (
     <OpenChatContext value={openChat}>
@@ -62,7 +61,7 @@ export function ChatLayout({ chat, transcript }: { chat: ChatDetail; transcript:
           )}
         </Panel>
         <Panel name="changes" shown={tab === "changes"} isTab>
-          <Changes filesSeq={transcript.filesSeq} busy={busy} />
+          <Changes chat={chat} transcript={transcript} shown={tab === "changes"} />
         </Panel>
       </div>
     </OpenChatContext>
