@@ -48,7 +48,10 @@ export function Composer({ draftKey, placeholder, modes, usualMode, disabled, on
   function send() {
     if (!draft || !canSend) return;
     void run(async () => {
-      await onSend({ ...draft, mode: hasModes ? mode : undefined }, AbortSignal.timeout(SEND_LIMIT_MS));
+      await onSend(
+        { id: draft.id, text: draft.text, attachments: draft.attachments, mode: hasModes ? mode : undefined },
+        AbortSignal.timeout(SEND_LIMIT_MS),
+      );
       // The text stays until the server has it, and whatever was typed meanwhile stays after that.
       editDraft(draftKey, (text) => (text.startsWith(draft.text) ? text.slice(draft.text.length) : text));
     });

@@ -60,6 +60,8 @@ export interface Transcript {
   worker: WorkerState;
   workerFailure: string;
   servers: ReadonlyMap<string, DevServer>;
+  /** The setup command that failed in this container, until it runs again. */
+  failedSetup: FailedCheck | undefined;
   landing: { failedCheck?: FailedCheck } | undefined;
   sync: "requested" | "after_landing" | undefined;
   archive: "requested" | "done" | undefined;
@@ -82,6 +84,7 @@ export const EMPTY: Transcript = {
   worker: "asleep",
   workerFailure: "",
   servers: new Map(),
+  failedSetup: undefined,
   landing: undefined,
   sync: undefined,
   archive: undefined,

@@ -9,6 +9,7 @@ export function moveWorker(t: Transcript, { seq, state, reason }: EventOf<"worke
   if (state === "ready") return;
   // Whatever ran in the previous container is gone.
   t.servers = new Map();
+  t.failedSetup = undefined;
   interruptCommands(t, { forLanding: false });
   if (state === "failed") {
     dropWaitingMessages(t);
@@ -36,6 +37,7 @@ export function noteCommand(t: Transcript, event: EventOf<"command">) {
   const forLanding = started?.forLanding ?? Boolean(t.landing);
   if (started) updateRow(t, started, { state, log });
   else t.rows.push({ kind: "command", seq, command, state, log, forLanding });
+  if (!forLanding) t.failedSetup = state === "failed" ? { command, log } : undefined;
   if (t.landing && forLanding) t.landing = state === "failed" ? { failedCheck: { command, log } } : {};
 }
 
