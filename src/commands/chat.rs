@@ -84,9 +84,17 @@ async fn sync(client: &Client, output: Output, id: &str) -> Result<()> {
 
 async fn stop(client: &Client, id: &str) -> Result<()> {
     let Accepted { seq } = client.post(&["chats", id, "stop"], &()).await?;
-    let now: Chat = client.get(&["chats", id]).await?;
     let mut log = Follower::new(client, id, seq, true);
-    while now.state == ChatState::Working && !matches!(log.next().await?, Event::TurnEnded { .. }) {}
+    while client.get::<Chat>(&["chats", id]).await?.state == ChatState::Working {
+        loop {
+            match log.next().await? {
+                // Somebody has sent another message since.
+                Event::TurnStarted { .. } => return Ok(()),
+                Event::TurnEnded { .. } | Event::ShellEnded { .. } | Event::Worker { .. } => break,
+                _ => {}
+            }
+        }
+    }
     Ok(())
 }
 

@@ -19,6 +19,8 @@ pub struct FileDiff {
     /// Where a renamed file was.
     pub old_path: Option<String>,
     pub change: FileChange,
+    /// Git's modes before and after, such as `100644` and `100755`, if the file stays and they differ.
+    pub modes: Option<[String; 2]>,
     pub binary: bool,
     pub added: u64,
     pub removed: u64,
@@ -65,6 +67,8 @@ pub struct FileContent {
     pub size: u64,
     /// Exactly as stored, line ends and any byte-order mark too. Null unless it is UTF-8 of up to 1 MB, and no link.
     pub text: Option<String>,
+    /// Where it points, if it is a symbolic link.
+    pub link: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

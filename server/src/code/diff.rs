@@ -28,12 +28,16 @@ fn diff_tree(repo: &Repo, format: &[&str], range: &Range) -> Git {
 }
 
 pub async fn count(repo: &Repo, from: &str, to: &str) -> Result<Changes> {
-    let sum = |total: Changes, (file, _): (FileDiff, usize)| Changes {
+    let sum = |total: Changes, file: FileDiff| Changes {
         files: total.files + 1,
         added: total.added + file.added,
         removed: total.removed + file.removed,
     };
-    Ok(list(repo, &Range { from, to, paths: &[] }).await?.into_iter().fold(Changes::default(), sum))
+    Ok(without_patches(repo, &Range { from, to, paths: &[] }).await?.into_iter().fold(Changes::default(), sum))
+}
+
+pub async fn without_patches(repo: &Repo, range: &Range<'_>) -> Result<Vec<FileDiff>> {
+    Ok(list(repo, range).await?.into_iter().map(|(file, _)| file).collect())
 }
 
 /// `context` is the number of unchanged lines around each change.
@@ -71,9 +75,14 @@ async fn list(repo: &Repo, range: &Range<'_>) -> Result<Vec<(FileDiff, usize)>> 
             Some('T') => (FileChange::Modified, 2),
             _ => (FileChange::Modified, 1),
         };
+        let [old, new] = [header.get(1..7), header.get(8..14)].map(|mode| mode.unwrap_or_default().to_owned());
+        let modes = (old != new && matches!(change, FileChange::Modified | FileChange::Renamed)).then_some([old, new]);
         let old_path = if change == FileChange::Renamed { fields.next() } else { None };
         let path = fields.next().context("git named no file")?;
-        files.push((FileDiff { path, old_path, change, binary: false, added: 0, removed: 0, patch: None }, parts));
+        files.push((
+            FileDiff { path, old_path, change, modes, binary: false, added: 0, removed: 0, patch: None },
+            parts,
+        ));
     }
     for (file, _) in &mut files {
         let counts = fields.next().context("git gave no counts")?;

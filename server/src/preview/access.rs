@@ -38,10 +38,15 @@ struct Visitor {
     revocations: u64,
 }
 
-/// A frame gets no cookies unless it is the same site as its page, so an app under another name than the
-/// server's own gets a port.
-pub async fn entry_url(app: &App, actor: &Actor, chat: &Chat, host: &Host, framed: bool) -> Result<String> {
-    let address = match app.config.previews.wildcard && (!framed || host.name == app.config.host) {
+/// `framed_by` is the user agent, if the preview is for a frame in a page at `host`.
+pub async fn entry_url(app: &App, actor: &Actor, chat: &Chat, host: &Host, framed_by: Option<&str>) -> Result<String> {
+    // A frame gets no cookies unless it is the same site as its page, and WebKit takes every name under `localhost`
+    // for a site of its own. Another port of the page's own name always works.
+    let is_same_site = |browser: &str| {
+        let is_webkit = browser.contains("AppleWebKit/") && !browser.contains("Chrome/");
+        host.name == app.config.host && !(is_webkit && host.name.ends_with(".localhost"))
+    };
+    let address = match app.config.previews.wildcard && framed_by.is_none_or(is_same_site) {
         true => Address::by_name(&app.config, chat.id.clone(), host.port),
         false => Address::by_port(&app.config, &host.name, leases::take(app, chat).await?),
     };

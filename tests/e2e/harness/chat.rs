@@ -25,6 +25,25 @@ impl Chat<'_> {
         self.server.toyon(&[&["chat", words[0], &self.id, "--json"], &words[1..]].concat())
     }
 
+    /// `route` follows `/chats/<id>/`.
+    #[track_caller]
+    pub fn get(&self, route: &str) -> Value {
+        self.server.get(&format!("/chats/{}/{route}", self.id))
+    }
+
+    /// `request` is a method and a route, such as `PUT file`.
+    pub fn call(&self, request: &str, body: Value) -> (u16, Value) {
+        let (method, route) = request.split_once(' ').unwrap();
+        self.server.call(method.parse().unwrap(), &format!("/chats/{}/{route}", self.id), body)
+    }
+
+    #[track_caller]
+    pub fn ok(&self, request: &str, body: Value) -> Value {
+        let (status, answer) = self.call(request, body);
+        assert!((200..300).contains(&status), "{status} {answer}");
+        answer
+    }
+
     pub fn state(&self) -> String {
         self.command("show").json()["state"].as_str().unwrap().into()
     }

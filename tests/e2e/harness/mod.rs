@@ -8,7 +8,7 @@ mod server;
 use std::time::{Duration, Instant};
 
 pub use chat::Chat;
-pub use components::{Runtime, skip};
+pub use components::{Runtime, program, skip};
 #[allow(unused_imports, reason = "the benchmarks use this harness too")]
 pub use process::{Helper, Ran, clean_command};
 pub use repo::Repo;
@@ -56,6 +56,11 @@ macro_rules! need {
             None => return,
         }
     };
+}
+
+/// One field of each item of a list.
+pub fn column(list: &serde_json::Value, field: &str) -> serde_json::Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 
 #[track_caller]

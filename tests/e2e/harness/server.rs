@@ -201,8 +201,23 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: Value) -> (u16, Value) {
-        let response = self.api(Method::POST, path).json(&body).send().unwrap();
+        self.call(Method::POST, path, body)
+    }
+
+    pub fn call(&self, method: Method, path: &str, body: Value) -> (u16, Value) {
+        let response = self.api(method, path).json(&body).send().unwrap();
         (response.status().as_u16(), response.json().unwrap_or_default())
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        let (status, body) = self.call(Method::GET, path, Value::Null);
+        assert_eq!(status, 200, "{body}");
+        body
+    }
+
+    pub fn sign_in_link(&self) -> String {
+        self.post("/sign-in-links", Value::Null).1["url"].as_str().unwrap().into()
     }
 
     /// Makes the repository `app` and adds it.

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_TYPE, USER_AGENT};
 use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use serde::Deserialize;
@@ -50,12 +50,15 @@ pub async fn show_chat(
     host: Host,
     Path(id): Path<String>,
     Query(viewer): Query<Viewer>,
+    headers: HeaderMap,
 ) -> Result<Json<ChatDetail>> {
+    let browser = headers.get(USER_AGENT).and_then(|name| name.to_str().ok()).unwrap_or_default();
+    let framed_by = (viewer.framed == Some(true)).then_some(browser);
     let chat = to_read(&app, &actor, &id).await?;
     let preview_server = if chat.status.archive == Archive::No { preview::server_of(&app, &chat).await? } else { None };
     Ok(Json(ChatDetail {
         preview_url: match preview_server {
-            Some(_) => Some(preview::entry_url(&app, &actor, &chat, &host, viewer.framed.unwrap_or(false)).await?),
+            Some(_) => Some(preview::entry_url(&app, &actor, &chat, &host, framed_by).await?),
             None => None,
         },
         preview_server,

@@ -25,6 +25,8 @@ pub struct Which {
     old_path: Option<String>,
     /// Unchanged lines around each change. 3 by default.
     context: Option<u32>,
+    /// If false, every `patch` is null.
+    patches: Option<bool>,
 }
 
 /// Show changes: by default, what the latest checkpoint would land
@@ -51,7 +53,10 @@ pub async fn show_diff(
     let paths = which.path.iter().chain(&which.old_path).map(|path| check_path(path)).collect::<Result<Vec<_>>>()?;
     let (range, context) = (Range { from: &from, to: &to, paths: &paths }, which.context.unwrap_or(3).min(1 << 20));
     Ok(Json(Diff {
-        files: diff::files(&repo::open(&app, &id), &range, context).await?,
+        files: match which.patches {
+            Some(false) => diff::without_patches(&repo::open(&app, &id), &range).await?,
+            _ => diff::files(&repo::open(&app, &id), &range, context).await?,
+        },
         suggested_message: landing::suggested_message(&app, &chat).await?,
         checkpoint: to,
         from,

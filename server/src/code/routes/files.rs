@@ -44,11 +44,10 @@ pub async fn show_file(
 ) -> Result<Json<FileContent>> {
     let files = open(&app, &actor, &id, which.commit).await?;
     let blob = files.find(&which.path).await?;
-    let text = match blob.size <= edit::MAX_TEXT_BYTES && blob.mode != edit::LINK_MODE {
-        true => String::from_utf8(files.repo.read(&blob).await?).ok().filter(|text| !text.contains('\0')),
-        false => None,
-    };
-    Ok(Json(FileContent { checkpoint: files.commit, size: blob.size as u64, blob: blob.id, text }))
+    let content = if blob.size <= edit::MAX_TEXT_BYTES { Some(files.repo.read(&blob).await?) } else { None };
+    let content = content.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| !text.contains('\0'));
+    let (text, link) = if blob.mode == edit::LINK_MODE { (None, content) } else { (content, None) };
+    Ok(Json(FileContent { checkpoint: files.commit, size: blob.size as u64, blob: blob.id, text, link }))
 }
 
 /// Replace a file's text, unless it has changed since it was read

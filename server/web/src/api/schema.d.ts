@@ -1407,6 +1407,8 @@ export interface components {
             blob: string;
             /** @description The commit that it was read from. */
             checkpoint: string;
+            /** @description Where it points, if it is a symbolic link. */
+            link?: string | null;
             /** Format: int64 */
             size: number;
             /** @description Exactly as stored, line ends and any byte-order mark too. Null unless it is UTF-8 of up to 1 MB, and no link. */
@@ -1417,6 +1419,8 @@ export interface components {
             added: number;
             binary: boolean;
             change: components["schemas"]["FileChange"];
+            /** @description Git's modes before and after, such as `100644` and `100755`, if the file stays and they differ. */
+            modes?: string[] | null;
             /** @description Where a renamed file was. */
             old_path?: string | null;
             /** @description Unified hunks, from the first `@@` on. Null if the file or the whole diff is too large to show. */
@@ -2073,6 +2077,8 @@ export interface operations {
                 old_path?: string | null;
                 /** @description Unchanged lines around each change. 3 by default. */
                 context?: number | null;
+                /** @description If false, every `patch` is null. */
+                patches?: boolean | null;
             };
             header?: never;
             path: {
