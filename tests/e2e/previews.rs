@@ -211,3 +211,20 @@ fn a_visit_wakes_a_sleeping_chat() {
     assert!(server.workers().is_empty());
     assert_eq!(chat.visit("/").status(), 200);
 }
+
+#[test]
+fn a_ticket_leads_to_a_route_of_its_own_preview_only() {
+    let server = need!(Server::plain());
+    server.project(&[ECHO, RUN_ECHO]);
+    let chat = server.chat("SAY: hi");
+    let url = chat.command("show").json()["preview_url"].as_str().unwrap().to_owned();
+    let (origin, entry) = url.split_at(url.find("/__toyon").unwrap());
+    let leads_to = |to: &str| {
+        let response = chat.preview(Method::GET, entry).query(&[("to", to)]).send().unwrap();
+        response.headers()["location"].to_str().unwrap().replace(origin, "")
+    };
+    assert_eq!(leads_to("/café?a=1#b"), "/caf%C3%A9?a=1#b");
+    for to in ["//other.example", "/\\other.example", "/\t/other.example", "https://other.example", "javascript:1"] {
+        assert_eq!(leads_to(to), "/", "{to}");
+    }
+}

@@ -57,6 +57,8 @@ pub async fn entry_url(app: &App, actor: &Actor, chat: &Chat, host: &Host, frame
 #[derive(Deserialize)]
 struct Entry {
     ticket: String,
+    /// The route to go on to.
+    to: Option<String>,
 }
 
 /// Exchanges a ticket for the cookie.
@@ -70,8 +72,11 @@ pub async fn enter(app: &App, address: &Address, request: &Parts) -> Result<Resp
     let name = cookies::own_name(address);
     let cookie =
         format!("{name}={}; Path=/; HttpOnly; SameSite=Lax", app.tokens.sign(&actor.token, audience, COOKIE_LIFETIME));
+    // Resolved as a browser would, so that nothing leads off the preview.
+    let route = entry.to.and_then(|to| url::Url::parse(&address.origin).ok()?.join(&to).ok());
+    let route = route.as_ref().map(url::Url::as_str).filter(|url| address.path_of(url).is_some()).unwrap_or("/");
     let headers =
-        [(LOCATION, "/"), (CACHE_CONTROL, "no-store"), (REFERRER_POLICY, "no-referrer"), (SET_COOKIE, &cookie)];
+        [(LOCATION, route), (CACHE_CONTROL, "no-store"), (REFERRER_POLICY, "no-referrer"), (SET_COOKIE, &cookie)];
     let mut response = (StatusCode::SEE_OTHER, headers).into_response();
     let is_anothers = |token| app.tokens.verify(token, audience).is_none();
     if address.lease.is_some() && cookies::values(&request.headers, &name).any(is_anothers) {
