@@ -17,13 +17,29 @@ api.use({
 /** The options that address one chat. */
 export const inChat = (id: string) => ({ params: { path: { id } } });
 
-/** Resolves to the body, or throws an error whose message is written for people. */
+/** A request that failed. Its message is written for people. */
+export class ApiError extends Error {
+  /** Undefined if Toyon itself did not answer. */
+  readonly status: number | undefined;
+
+  constructor(message: string, status?: number, options?: ErrorOptions) {
+    super(message, options);
+    this.status = status;
+  }
+}
+
+export const statusOf = (error: unknown) => (error instanceof ApiError ? error.status : undefined);
+
+/** Resolves to the body, or throws an `ApiError`. */
 export async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
   const { data, error, response } = await request.catch((cause: unknown) => {
-    throw new Error("Toyon did not answer. Check that it is running, then try again.", { cause });
+    const advice = navigator.onLine ? "Toyon did not answer. Check that it is running" : "You are offline. Reconnect";
+    throw new ApiError(`${advice}, then try again.`, undefined, { cause });
   });
   if (response.ok) return data as T;
-  if (error instanceof Object && "error" in error && typeof error.error === "string") throw new Error(error.error);
+  if (error instanceof Object && "error" in error && typeof error.error === "string") {
+    throw new ApiError(error.error, response.status);
+  }
   // Not Toyon's own words: a proxy in front of it answered.
-  throw new Error(`The server answered with status ${response.status}. Try again in a moment.`);
+  throw new ApiError(`The server answered with status ${response.status}. Try again in a moment.`);
 }

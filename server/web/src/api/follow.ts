@@ -1,29 +1,32 @@
-import { readSse } from "./sse.ts";
+import { createParser } from "eventsource-parser";
 
 /** Two of the server's heartbeats, and some slack. */
 const SILENCE_LIMIT_MS = 35_000;
+const OPENING_LIMIT_MS = 10_000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
 
 export interface Stream<Message> {
   /** Called for each connection, so that it can resume where the last one ended. */
-  open(signal: AbortSignal): Promise<ReadableStream<Uint8Array> | null | undefined>;
+  open(): WebSocket;
+  onOpen?(): void;
   onMessage(message: Message): void;
   onReconnecting(reconnecting: boolean): void;
 }
 
 /**
  * Keeps a stream of JSON messages open until the returned function is called.
- * A hidden tab lets go of it, because HTTP/1.1 gives all tabs six connections between them.
+ * A hidden tab lets go of it: a phone would cut it without a word, and a new one is sure to work.
  */
 export function follow<Message>(stream: Stream<Message>): () => void {
-  let connection: AbortController | undefined;
+  let hangUp: (() => void) | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
 
   function disconnect() {
     clearTimeout(timer);
-    connection?.abort();
+    hangUp?.();
+    hangUp = undefined;
   }
 
   function retry() {
@@ -33,35 +36,51 @@ export function follow<Message>(stream: Stream<Message>): () => void {
     timer = setTimeout(connect, Math.min(FIRST_RETRY_MS * 2 ** failures++, LAST_RETRY_MS));
   }
 
-  function expectBytes() {
+  function expectNewsWithin(ms: number) {
     clearTimeout(timer);
-    timer = setTimeout(retry, SILENCE_LIMIT_MS);
+    timer = setTimeout(retry, ms);
   }
 
-  async function connect() {
+  function connect() {
     disconnect();
-    if (document.hidden) return;
-    const { signal } = (connection = new AbortController());
-    expectBytes();
-    try {
-      const body = await stream.open(signal);
-      if (body && !signal.aborted) {
-        failures = 0;
-        stream.onReconnecting(false);
-        await readSse(body, (data) => stream.onMessage(JSON.parse(data) as Message), expectBytes);
-      }
-    } catch {
-      // However a stream ends, the remedy is the same.
+    if (document.hidden) {
+      // What went wrong before says nothing of how things will be on return.
+      failures = 0;
+      return stream.onReconnecting(false);
     }
-    if (!signal.aborted) retry();
+    const socket = stream.open();
+    const parser = createParser({ onEvent: ({ data }) => stream.onMessage(JSON.parse(data) as Message) });
+    const listening = new AbortController();
+    const { signal } = listening;
+    hangUp = () => {
+      listening.abort();
+      socket.close();
+    };
+    function onOpen() {
+      failures = 0;
+      expectNewsWithin(SILENCE_LIMIT_MS);
+      stream.onReconnecting(false);
+      stream.onOpen?.();
+    }
+    function onText({ data }: MessageEvent<string>) {
+      expectNewsWithin(SILENCE_LIMIT_MS);
+      parser.feed(data);
+    }
+    socket.addEventListener("open", onOpen, { signal });
+    socket.addEventListener("message", onText, { signal });
+    socket.addEventListener("close", retry, { signal });
+    expectNewsWithin(OPENING_LIMIT_MS);
   }
 
   document.addEventListener("visibilitychange", connect);
+  // When the network changes, the old socket may be dead without knowing it.
   window.addEventListener("online", connect);
-  void connect();
+  window.addEventListener("offline", connect);
+  connect();
   return () => {
     document.removeEventListener("visibilitychange", connect);
     window.removeEventListener("online", connect);
+    window.removeEventListener("offline", connect);
     disconnect();
   };
 }

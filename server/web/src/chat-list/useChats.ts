@@ -1,5 +1,4 @@
 import { useEffect, useState } from "react";
-import { api, unwrap } from "../api/client.ts";
 import type { Chat } from "../api/types.ts";
 import { followWithHint } from "../shell/connection.ts";
 
@@ -10,11 +9,9 @@ export function useChats(): Chat[] | undefined {
   useEffect(() => {
     const known = new Map<string, Chat>();
     return followWithHint<Chat[]>({
-      open(signal) {
-        // Each connection starts with the whole list.
-        known.clear();
-        return unwrap(api.GET("/api/v1/chat-updates", { parseAs: "stream", signal }));
-      },
+      path: () => "/api/v1/chat-updates",
+      // Each connection starts with the whole list.
+      onOpen: () => known.clear(),
       onMessage(changed) {
         for (const chat of changed) known.set(chat.id, chat);
         setChats([...known.values()].sort((a, b) => b.updated_at - a.updated_at));

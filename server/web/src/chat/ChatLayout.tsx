@@ -1,68 +1,74 @@
-import { useMemo, useState } from "react";
+import { type ComponentType, type CSSProperties, useMemo } from "react";
 import type { ChatDetail } from "../api/types.ts";
-import { Changes } from "../changes/Changes.tsx";
-import { NoPage, Preview } from "../preview/Preview.tsx";
 import { useProjects } from "../projects/useProjects.ts";
-import { type Transcript } from "../transcript/model.ts";
+import type { Transcript } from "../transcript/model.ts";
 import { TranscriptView } from "../transcript/TranscriptView.tsx";
+import { lazily } from "../ui/lazy.ts";
+import { useStore } from "../ui/store.ts";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useTitle } from "../ui/useTitle.ts";
 import { ChatFooter } from "./ChatFooter.tsx";
 import { ChatHeader } from "./ChatHeader.tsx";
-import { OpenChatContext } from "./openChat.ts";
-import { Panel, type Tab, Tabs } from "./Tabs.tsx";
+import { chatWidth, Divider } from "./Divider.tsx";
+import { OpenChatContext, type PaneProps } from "./openChat.ts";
+import { Panel } from "./Panel.tsx";
+import { useChatNavigation } from "./useChatNavigation.ts";
+import { PHONE_TABS, ViewBar } from "./ViewBar.tsx";
+import type { View } from "./views.tsx";
 import "./chat.css";
 
-/** One tree serves every width and tab, and only CSS moves its parts: moving an iframe would reload it. */
-export function ChatLayout({ chat, transcript }: { chat: ChatDetail; transcript: Transcript }) {
+const PANES: [View, ComponentType<PaneProps>][] = [
+  ["preview", lazily("Preview", () => import("../preview/Preview.tsx"))],
+  ["changes", lazily("Changes", () => import("../changes/Changes.tsx"))],
+  ["files", lazily("Files", () => import("../files/Files.tsx"))],
+  ["history", lazily("History", () => import("../history/History.tsx"))],
+  ["terminal", lazily("Terminals", () => import("../terminal/Terminals.tsx"))],
+];
+
+interface Props {
+  chat: ChatDetail;
+  transcript: Transcript;
+  /** The one in the address. */
+  view: View;
+}
+
+/** One tree serves every width and view, and only CSS moves its parts: moving an iframe would reload it. */
+export function ChatLayout({ chat, transcript, view }: Props) {
   const isPhone = useIsPhone();
   const project = useProjects(chat.project).data?.find(({ id }) => id === chat.project);
-  const server = transcript.archive ? undefined : chat.preview_server;
   useTitle(chat.title);
-
-  // At a desk the chat is always in view, so it is not one of the tabs.
-  const [onChatTab, setOnChatTab] = useState(true);
-  const [chosenStage, setChosenStage] = useState<Tab>();
-  const tab = isPhone && onChatTab ? "chat" : (chosenStage ?? (server ? "preview" : "changes"));
-  function select(next: Tab) {
-    setOnChatTab(next === "chat");
-    if (next !== "chat") setChosenStage(next);
-  }
 
   const { id } = chat;
   const trunk = project?.trunk ?? "the trunk";
   const canSteer = chat.can_drive && !transcript.archive;
-  const openChat = useMemo(
-    () => ({ id, trunk, canSteer, showTranscript: () => setOnChatTab(true) }),
-    [id, trunk, canSteer],
-  );
+  const navigation = useChatNavigation(id, view);
+  const openChat = useMemo(() => ({ id, trunk, canSteer, ...navigation }), [id, trunk, canSteer, navigation]);
 
-  const layout = server ? "page" : chat.changes.files > 0 ? "changes" : "chat";
+  // At a desk the chat is always in view, so the stage shows the page unless the address names something else.
+  const hasPage = Boolean(chat.preview_server) && !transcript.archive;
+  const shown = !isPhone && view === "chat" && hasPage ? "preview" : view;
+  const layout = hasPage ? "stage-chat" : shown === "chat" ? "chat" : "chat-stage";
+  const style = { "--chat-width": `${useStore(chatWidth)}px` } as CSSProperties;
   return (
     <OpenChatContext value={openChat}>
-      <div className="chat" data-layout={layout}>
+      <div className="chat" data-layout={layout} style={style}>
         <ChatHeader chat={chat} project={project} />
-        <Panel name="chat" shown={!isPhone || tab === "chat"} isTab={isPhone}>
+        <Panel view="chat" shown={!isPhone || shown === "chat"} isTab={isPhone}>
           <TranscriptView transcript={transcript} />
           <ChatFooter chat={chat} transcript={transcript} />
         </Panel>
-        <Tabs
-          tabs={isPhone ? ["chat", "preview", "changes"] : ["preview", "changes"]}
-          selected={tab}
-          changedFiles={chat.changes.files}
-          needsAnswer={chat.state === "waiting"}
-          onSelect={select}
+        {!isPhone && layout !== "chat" && <Divider side={hasPage ? "right" : "left"} />}
+        <ViewBar
+          chat={chat}
+          stages={PANES.map(([name]) => name)}
+          shown={shown}
+          onClose={!isPhone && layout === "chat-stage" ? navigation.closeStage : undefined}
         />
-        <Panel name="preview" shown={tab === "preview"} isTab>
-          {server ? (
-            <Preview key={server} name={server} transcript={transcript} />
-          ) : (
-            <NoPage archived={Boolean(transcript.archive)} />
-          )}
-        </Panel>
-        <Panel name="changes" shown={tab === "changes"} isTab>
-          <Changes chat={chat} transcript={transcript} shown={tab === "changes"} />
-        </Panel>
+        {PANES.map(([name, Pane]) => (
+          <Panel key={name} view={name} shown={shown === name} isTab={!isPhone || PHONE_TABS.includes(name)}>
+            <Pane chat={chat} transcript={transcript} shown={shown === name} />
+          </Panel>
+        ))}
       </div>
     </OpenChatContext>
   );

@@ -1,79 +1,50 @@
-import { AppWindow, FileDiff, MessageSquare } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import type { KeyboardEvent } from "react";
+import type { Chat } from "../api/types.ts";
+import { withShortcut } from "../ui/keys.ts";
+import { type View, VIEWS } from "./views.tsx";
 
-const TABS = {
-  chat: { label: "Chat", icon: <MessageSquare /> },
-  preview: { label: "Preview", icon: <AppWindow /> },
-  changes: { label: "Changes", icon: <FileDiff /> },
-};
 const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-export type Tab = keyof typeof TABS;
-
 interface Props {
-  tabs: Tab[];
-  selected: Tab;
-  changedFiles: number;
-  needsAnswer: boolean;
-  onSelect: (tab: Tab) => void;
+  chat: Chat;
+  tabs: View[];
+  /** May be none of the tabs. */
+  selected: View;
+  onSelect: (view: View) => void;
 }
 
-export function Tabs({ tabs, selected, changedFiles, needsAnswer, onSelect }: Props) {
-  function moveWithArrows({ key }: KeyboardEvent) {
+export function Tabs({ chat, tabs, selected, onSelect }: Props) {
+  function moveWithArrows(from: View, { key }: KeyboardEvent) {
     const step = ARROW_STEPS[key];
-    const next = step && tabs.at((tabs.indexOf(selected) + step) % tabs.length);
+    const next = step && tabs.at((tabs.indexOf(from) + step) % tabs.length);
     if (!next) return;
     onSelect(next);
     document.getElementById(`${next}-tab`)?.focus();
   }
 
+  const focusable = tabs.includes(selected) ? selected : tabs[0];
   return (
     <div className="tabs" role="tablist" aria-label="Views">
       {tabs.map((tab) => (
         <button
           key={tab}
           id={`${tab}-tab`}
+          className="tab"
           type="button"
           role="tab"
+          title={withShortcut(VIEWS[tab].label, VIEWS[tab].shortcut)}
           aria-selected={tab === selected}
           aria-controls={`${tab}-panel`}
-          tabIndex={tab === selected ? 0 : -1}
+          tabIndex={tab === focusable ? 0 : -1}
           onClick={() => onSelect(tab)}
-          onKeyDown={moveWithArrows}
+          onKeyDown={(event) => moveWithArrows(tab, event)}
         >
-          {TABS[tab].icon}
-          {TABS[tab].label}
-          {tab === "changes" && changedFiles > 0 && <span className="badge">{changedFiles}</span>}
-          {tab === "chat" && needsAnswer && <span className="attention-dot" />}
+          {VIEWS[tab].icon}
+          <span className="tab-label">{VIEWS[tab].label}</span>
+          {tab === "changes" && chat.changes.files > 0 && <span className="badge">{chat.changes.files}</span>}
+          {tab === "chat" && chat.state === "waiting" && <span className="attention-dot" />}
         </button>
       ))}
     </div>
-  );
-}
-
-/** Mounts its content when first shown, so that an unseen preview wakes nothing, and then keeps it. */
-export function Panel({
-  name,
-  shown,
-  isTab,
-  children,
-}: {
-  name: Tab;
-  shown: boolean;
-  isTab: boolean;
-  children: ReactNode;
-}) {
-  const [wasShown, setWasShown] = useState(shown);
-  if (shown && !wasShown) setWasShown(true);
-  return (
-    <section
-      id={`${name}-panel`}
-      className={`panel ${name}-panel`}
-      role={isTab ? "tabpanel" : undefined}
-      aria-label={TABS[name].label}
-      hidden={!shown}
-    >
-      {wasShown && children}
-    </section>
   );
 }

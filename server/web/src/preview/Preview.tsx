@@ -1,7 +1,7 @@
 import { AppWindow, CircleAlert, ExternalLink, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { AskAgent } from "../chat/AskAgent.tsx";
-import { useOpenChat } from "../chat/openChat.ts";
+import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { fixServer } from "../chat/prompts.ts";
 import type { DevServer, Transcript } from "../transcript/model.ts";
 import { Log } from "../ui/Log.tsx";
@@ -13,8 +13,17 @@ import { Frame } from "./Frame.tsx";
 import { openInNewTab } from "./ticket.ts";
 import "./preview.css";
 
+export function Preview({ chat, transcript }: PaneProps) {
+  const name = transcript.archive ? undefined : chat.preview_server;
+  return name ? (
+    <Page key={name} name={name} transcript={transcript} />
+  ) : (
+    <NoPage archived={Boolean(transcript.archive)} />
+  );
+}
+
 /** `name` is the dev server that the preview shows. */
-export function Preview({ name, transcript }: { name: string; transcript: Transcript }) {
+function Page({ name, transcript }: { name: string; transcript: Transcript }) {
   const chat = useOpenChat();
   const server = transcript.servers.get(name);
   const [reloads, setReloads] = useState(0);
@@ -85,7 +94,7 @@ function waitingFor(name: string, server: DevServer | undefined, transcript: Tra
   return transcript.worker === "ready" ? "Running the project’s setup" : "Waiting for the container";
 }
 
-export function NoPage({ archived }: { archived: boolean }) {
+function NoPage({ archived }: { archived: boolean }) {
   return (
     <Placeholder icon={<AppWindow />} title="No page to show">
       {archived ? (

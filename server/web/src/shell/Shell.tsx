@@ -2,8 +2,11 @@ import { Route, Switch } from "wouter";
 import { ChatList } from "../chat-list/ChatList.tsx";
 import { useChats } from "../chat-list/useChats.ts";
 import { ChatScreen } from "../chat/ChatScreen.tsx";
+import { isView } from "../chat/views.tsx";
 import { NewChatScreen } from "../new-chat/NewChatScreen.tsx";
 import { ProjectsScreen } from "../projects/ProjectsScreen.tsx";
+import { Confirmation } from "../ui/confirm.tsx";
+import { Toasts } from "../ui/toast.tsx";
 import { Unavailable } from "../ui/Unavailable.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { ConnectionHint } from "./ConnectionHint.tsx";
@@ -25,8 +28,15 @@ export function Shell() {
           <Route path="/projects">
             <ProjectsScreen />
           </Route>
-          <Route path="/chats/:id">
-            {({ id }) => <ChatScreen key={id} id={id} listed={chats?.find((chat) => chat.id === id)} />}
+          <Route path="/chats/:id/:view?">
+            {({ id, view }) => (
+              <ChatScreen
+                key={id}
+                id={id}
+                view={isView(view) ? view : "chat"}
+                listed={chats?.find((chat) => chat.id === id)}
+              />
+            )}
           </Route>
           <Route>
             <Unavailable title="There is no such page" />
@@ -34,6 +44,8 @@ export function Shell() {
         </Switch>
       </main>
       <ConnectionHint />
+      <Confirmation />
+      <Toasts />
     </div>
   );
 }

@@ -1,5 +1,4 @@
 import { useEffect, useState } from "react";
-import { api, unwrap } from "../api/client.ts";
 import type { LogEvent } from "../api/types.ts";
 import { followWithHint } from "../shell/connection.ts";
 import { fold } from "./fold/fold.ts";
@@ -21,14 +20,7 @@ export function useTranscript(id: string): Transcript {
     }
 
     const stop = followWithHint<LogEvent>({
-      open: (signal) =>
-        unwrap(
-          api.GET("/api/v1/chats/{id}/events", {
-            params: { path: { id }, query: { after } },
-            parseAs: "stream",
-            signal,
-          }),
-        ),
+      path: () => `/api/v1/chats/${id}/events?after=${after}`,
       onMessage(event) {
         after = event.seq;
         if (batch.push(event) === 1) frame = requestAnimationFrame(flush);

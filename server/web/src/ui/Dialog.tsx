@@ -1,20 +1,21 @@
-import { type ReactNode, useEffect, useId, useRef } from "react";
-import "./dialog.css";
+import { type ReactNode, useId } from "react";
+import { Modal } from "./Modal.tsx";
 
-export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
-  const dialog = useRef<HTMLDialogElement>(null);
+interface Props {
+  title: string;
+  onClose: () => void;
+  /** Whether a press outside closes it. */
+  light?: boolean;
+  children: ReactNode;
+}
+
+/** Open it with `useOverlay`, so that Back closes it. On a phone it is a sheet above the keyboard. */
+export function Dialog({ title, children, ...props }: Props) {
   const heading = useId();
-
-  useEffect(() => {
-    const opener = document.activeElement as HTMLElement | null;
-    dialog.current?.showModal();
-    return () => opener?.focus();
-  }, []);
-
   return (
-    <dialog ref={dialog} className="dialog" aria-labelledby={heading} onClose={onClose}>
+    <Modal className="dialog sheet" aria-labelledby={heading} {...props}>
       <h2 id={heading}>{title}</h2>
       {children}
-    </dialog>
+    </Modal>
   );
 }

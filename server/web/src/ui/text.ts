@@ -10,3 +10,8 @@ export function age(then: number, now: number): string {
   if (minutes < 24 * 60) return `${Math.floor(minutes / 60)}h`;
   return `${Math.floor(minutes / (24 * 60))}d`;
 }
+
+export function timeAgo(then: number, now = Date.now()): string {
+  const short = age(then, now);
+  return short === "now" ? "just now" : `${short} ago`;
+}

@@ -1,26 +1,11 @@
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
+import { closeOnBack } from "./overlays.ts";
 
-const OVERLAY = "overlay";
-
-/** What an overlay shows, if it is open. It has a history entry of its own, so that Back closes it. */
+/** What an overlay shows, if it is open. Back closes it. */
 export function useOverlay<Content>() {
-  const [content, setContent] = useState<Content>();
-
-  useEffect(() => {
-    const onBack = () => setContent(undefined);
-    window.addEventListener("popstate", onBack);
-    return () => window.removeEventListener("popstate", onBack);
-  }, []);
-
-  return {
-    content,
-    open(next: Content) {
-      history.pushState(OVERLAY, "");
-      setContent(next);
-    },
-    close() {
-      if (history.state === OVERLAY) history.back();
-      setContent(undefined);
-    },
-  };
+  const [content, open] = useState<Content>();
+  const close = useCallback(() => open(undefined), []);
+  const isOpen = content !== undefined;
+  useEffect(() => (isOpen ? closeOnBack(() => close()) : undefined), [isOpen, close]);
+  return { content, open: open as (content: Content) => void, close };
 }
