@@ -43,7 +43,7 @@ pub mod key {
 
 /// An event on a subject outdates the earlier ones on it.
 pub mod subject {
-    use toyon_proto::event::Event;
+    use toyon_proto::event::{Event, WorkerState};
 
     pub const OFFERS: &str = "offers";
 
@@ -55,6 +55,8 @@ pub mod subject {
             Event::AgentOffers(_) => OFFERS,
             Event::ShellRequested { .. } | Event::ShellEnded { .. } => "shell",
             Event::Checkpoint { .. } => "checkpoint",
+            // It also ends a person's command, which a later worker does not undo.
+            Event::Worker { state: WorkerState::Lost | WorkerState::Failed, .. } => "worker gone",
             Event::Worker { .. } => "worker",
             Event::Command { .. } => "command",
             Event::Server { name, .. } => return Some(format!("server {}", toyon_proto::text::one_line(name, 100))),
