@@ -14,11 +14,21 @@ export interface Stream<Message> {
   onReconnecting(reconnecting: boolean): void;
 }
 
+/** Keeps a stream of JSON messages open until the returned function is called. */
+export function follow<Message>(stream: Stream<Message>): () => void {
+  const parser = createParser({ onEvent: ({ data }) => stream.onMessage(JSON.parse(data) as Message) });
+  function open() {
+    parser.reset();
+    return stream.open();
+  }
+  return keepOpen<string>({ ...stream, open, onMessage: (text) => parser.feed(text) });
+}
+
 /**
- * Keeps a stream of JSON messages open until the returned function is called.
+ * Keeps a socket that sends heartbeats open until the returned function is called.
  * A hidden tab lets go of it: a phone would cut it without a word, and a new one is sure to work.
  */
-export function follow<Message>(stream: Stream<Message>): () => void {
+export function keepOpen<Data>(stream: Stream<Data>): () => void {
   let hangUp: (() => void) | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
@@ -49,7 +59,6 @@ export function follow<Message>(stream: Stream<Message>): () => void {
       return stream.onReconnecting(false);
     }
     const socket = stream.open();
-    const parser = createParser({ onEvent: ({ data }) => stream.onMessage(JSON.parse(data) as Message) });
     const listening = new AbortController();
     const { signal } = listening;
     hangUp = () => {
@@ -62,12 +71,12 @@ export function follow<Message>(stream: Stream<Message>): () => void {
       stream.onReconnecting(false);
       stream.onOpen?.();
     }
-    function onText({ data }: MessageEvent<string>) {
+    function onData({ data }: MessageEvent<Data>) {
       expectNewsWithin(SILENCE_LIMIT_MS);
-      parser.feed(data);
+      stream.onMessage(data);
     }
     socket.addEventListener("open", onOpen, { signal });
-    socket.addEventListener("message", onText, { signal });
+    socket.addEventListener("message", onData, { signal });
     socket.addEventListener("close", retry, { signal });
     expectNewsWithin(OPENING_LIMIT_MS);
   }
