@@ -1,45 +1,102 @@
 import { CloudOff, FileDiff } from "lucide-react";
-import type { ChatDetail, Diff } from "../api/types.ts";
-import { api, inChat, unwrap } from "../api/client.ts";
-import { useOpenChat } from "../chat/openChat.ts";
-import { useRefetched } from "../chat/useRefetched.ts";
-import { LineCounts } from "../diff/LineCounts.tsx";
+import { memo, useCallback } from "react";
+import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
+import { usePaneQuery } from "../chat/usePaneQuery.ts";
+import { useLatest } from "../files/useLatest.ts";
 import { LandButton } from "../landing/LandButton.tsx";
-import { isWorking, type Transcript } from "../transcript/model.ts";
+import { isWorking } from "../transcript/model.ts";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
-import { count } from "../ui/text.ts";
-import { FileList } from "./FileList.tsx";
+import { useIsPhone } from "../ui/useIsPhone.ts";
+import { SendComments } from "./comments/SendComments.tsx";
+import { StrayComment } from "./comments/StrayComment.tsx";
+import { DiffView } from "./DiffView.tsx";
+import { fetchDiff, useChangedFiles } from "./requests.ts";
+import { type Scope, ScopeMenu } from "./ScopeMenu.tsx";
 import "./changes.css";
 
-const fetchDiff = (id: string): Promise<Diff> => unwrap(api.GET("/api/v1/chats/{id}/diff", inChat(id)));
-
-export function Changes({ transcript }: { chat: ChatDetail; transcript: Transcript; shown: boolean }) {
-  const { filesSeq } = transcript;
-  const busy = isWorking(transcript) || Boolean(transcript.landing || transcript.sync);
-  const chat = useOpenChat();
-  const { data: diff, error, isStale } = useRefetched(fetchDiff, chat.id, filesSeq);
-
-  if (!diff) return error ? <Placeholder icon={<CloudOff />} title={error.message} /> : <Loading />;
-  if (diff.files.length === 0) {
-    return (
-      <Placeholder icon={<FileDiff />} title="Nothing to land">
-        <p>When a turn ends, the files that differ from {chat.trunk} appear here.</p>
-        <Problem error={error} />
-      </Placeholder>
-    );
-  }
-  const total = (side: "added" | "removed") => diff.files.reduce((sum, file) => sum + file[side], 0);
+export function Changes({ chat, transcript, shown }: PaneProps) {
+  const { turn, commit, path } = usePaneQuery(shown);
   return (
-    <>
-      <div className="changes-bar">
-        <span>{count(diff.files.length, "file")}</span>
-        <LineCounts added={total("added")} removed={total("removed")} />
-        <span className="changes-hint truncate">{busy && "As of the last checkpoint"}</span>
-        {chat.canSteer && <LandButton diff={diff} disabled={busy || isStale} />}
-      </div>
-      <Problem error={error} />
-      <FileList files={diff.files} />
-    </>
+    <ScopedChanges
+      key={turn ?? commit}
+      turn={turn ? Number(turn) : undefined}
+      commit={turn ? undefined : commit}
+      startAt={path}
+      turns={chat.turns}
+      filesSeq={shown ? transcript.filesSeq : undefined}
+      isBusy={isWorking(transcript) || Boolean(transcript.landing || transcript.sync)}
+    />
   );
 }
+
+interface Props extends Scope {
+  /** A file to scroll to. */
+  startAt: string | undefined;
+  turns: number;
+  /** Undefined while the pane is out of view. */
+  filesSeq: number | undefined;
+  /** Whether a turn, a landing or a sync is under way. */
+  isBusy: boolean;
+}
+
+const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns, filesSeq, isBusy }: Props) {
+  const chat = useOpenChat();
+  const isPhone = useIsPhone();
+  const isAll = turn === undefined && commit === undefined;
+  const fetchScope = useCallback((id: string) => fetchDiff(id, { turn, commit }), [turn, commit]);
+  const scoped = useLatest(fetchScope, chat.id, commit ? 0 : filesSeq);
+  const summary = useChangedFiles(chat.id, isAll || !chat.canSteer ? undefined : filesSeq);
+  const { data: diff, error } = scoped;
+  const { data: toLand, isStale } = isAll ? scoped : summary;
+
+  const land = chat.canSteer && toLand && toLand.files.length > 0 && (
+    <LandButton diff={toLand} disabled={isBusy || isStale} />
+  );
+  const scopeMenu = <ScopeMenu turn={turn} commit={commit} turns={turns} />;
+  return (
+    <>
+      {diff && diff.files.length > 0 ? (
+        <DiffView
+          diff={diff}
+          shown={filesSeq !== undefined}
+          startAt={startAt}
+          canDiscard={isAll && chat.canSteer}
+          before={scopeMenu}
+          after={!isPhone && land}
+        />
+      ) : (
+        <>
+          <div className="pane-bar">
+            {scopeMenu}
+            <span className="spacer" />
+            {!isPhone && land}
+          </div>
+          {diff ? (
+            <Placeholder icon={<FileDiff />} title={isAll ? "Nothing to land" : "No files changed"}>
+              <p>
+                {isAll
+                  ? `Files that differ from ${chat.trunk} appear here as the agent works.`
+                  : `This ${commit ? "commit" : "turn"} left the files as they were.`}
+              </p>
+            </Placeholder>
+          ) : error ? (
+            <Placeholder icon={<CloudOff />} title="The changes could not be loaded">
+              <p role="alert">{error.message}</p>
+            </Placeholder>
+          ) : (
+            <Loading />
+          )}
+          {diff && <StrayComment sections={[]} />}
+        </>
+      )}
+      {diff && <Problem error={error} />}
+      {chat.canSteer && (
+        <div className="changes-footer">
+          <SendComments />
+          {isPhone && land}
+        </div>
+      )}
+    </>
+  );
+});

@@ -1,14 +1,21 @@
 import { useMemo } from "react";
 import type { Edit } from "../api/types.ts";
-import { DiffLines } from "./DiffLines.tsx";
-import { compareEdit } from "./lines.ts";
+import { compareTexts } from "./compare.ts";
+import { Comparison } from "./Comparison.tsx";
+import { LineCounts } from "./LineCounts.tsx";
+import { linesOf } from "./patch.ts";
 
+/** An edit may be a fragment of its file, so its lines have no numbers. */
 export function EditView({ edit }: { edit: Edit }) {
-  const lines = useMemo(() => compareEdit(edit), [edit]);
+  const hunks = useMemo(() => compareTexts(edit.old_text ?? "", edit.new_text), [edit]);
+  const total = (kind: string) => hunks.flatMap(linesOf).filter((line) => line.kind === kind).length;
   return (
     <figure className="edit">
-      <figcaption>{edit.path}</figcaption>
-      <DiffLines lines={lines} />
+      <figcaption>
+        <span className="truncate">{edit.path}</span>
+        <LineCounts added={total("added")} removed={total("removed")} />
+      </figcaption>
+      <Comparison path={edit.path} hunks={hunks} />
     </figure>
   );
 }

@@ -1,0 +1,2 @@
+/** A shell needs Tab and Escape for itself. */
+export const LEAVE_SHORTCUT = "Shift+Escape";
