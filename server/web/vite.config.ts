@@ -1,11 +1,15 @@
 import react from "@vitejs/plugin-react";
 import { type UserConfig, defineConfig } from "vite";
 
+// Has developer tools pass over the script, so that a page's errors still point at the page's own lines.
+const IGNORED = JSON.stringify({ version: 3, sources: ["toyon"], names: [], mappings: "AAAA", ignoreList: [0] });
+
 // The script that goes into previews must run before theirs, so it is one classic script with a fixed name.
 const page: UserConfig = {
   build: {
     emptyOutDir: false,
     lib: { entry: "src/page/main.ts", name: "page", formats: ["iife"], fileName: () => "page.js" },
+    rolldownOptions: { output: { postFooter: `//# sourceMappingURL=data:application/json;base64,${btoa(IGNORED)}` } },
   },
 };
 

@@ -5,7 +5,7 @@ import { useOpenChat } from "./openChat.ts";
 import { sendMessage } from "./requests.ts";
 
 /** A button that sends a prepared message. */
-export function AskAgent({ prompt, children }: { prompt: string; children: string }) {
+export function AskAgent({ prompt, onSent, children }: { prompt: string; onSent?: () => void; children: string }) {
   const chat = useOpenChat();
   // Kept until the server has the message, so that a retry is safe.
   const id = useRef<string>(undefined);
@@ -14,6 +14,7 @@ export function AskAgent({ prompt, children }: { prompt: string; children: strin
     id.current ??= newMessageId();
     await sendMessage(chat.id, { id: id.current, text: prompt });
     id.current = undefined;
+    onSent?.();
     chat.showTranscript();
   }
 

@@ -14,3 +14,6 @@ export const fixCheck = ({ command, log }: FailedCheck) =>
 
 export const resolveConflicts = (paths: string[]) =>
   `Resolve the conflict markers that syncing with the trunk left in these files, keeping the intent of both sides:\n\n${paths.join("\n")}`;
+
+export const fixPageErrors = (route: string, errors: string[]) =>
+  `Fix the errors that the page reported at ${route}. They are quoted from it:\n\n${errors.join("\n").replace(/^/gm, "> ")}`;

@@ -1,43 +1,57 @@
-import type { ReactNode } from "react";
+import { type CSSProperties, useCallback, useState } from "react";
 import { useOpenChat } from "../chat/openChat.ts";
 import { useRefetched } from "../chat/useRefetched.ts";
 import { Problem } from "../ui/Problem.tsx";
-import { fetchTicket } from "./ticket.ts";
+import { useStore } from "../ui/store.ts";
+import { chosenDevice, DEVICES } from "./devices.tsx";
+import { useLink, usePage } from "./link.ts";
+import { fetchTicket } from "./requests.ts";
 
 /** All that an ordinary page may do, except navigate the app's own window. */
 const SANDBOX =
   "allow-scripts allow-same-origin allow-forms allow-modals allow-popups allow-downloads allow-pointer-lock";
+const MARGIN = 12;
 
-interface Props {
-  /** The event that said the dev server is ready, for as long as it is. */
-  readySeq: number | undefined;
-  /** Covers the page. */
-  failure: ReactNode;
-  /** Shown until there is a page. */
-  children: ReactNode;
-}
+/** Loads the page once, at the route that it last had. */
+export function Frame() {
+  const link = useLink();
+  const fetchEntry = useCallback((id: string) => fetchTicket(id, link.route()), [link]);
+  const entry = useRefetched(fetchEntry, useOpenChat().id, 0);
+  const device = useStore(chosenDevice);
+  const width = DEVICES.find(({ value }) => value === device)?.width;
 
-/**
- * Loads the page once for each time that its dev server becomes ready. At any other time a load would either
- * throw away the state that hot reload keeps, or get an error page that the app cannot tell from the real one.
- */
-export function Frame({ readySeq, failure, children }: Props) {
-  const { id } = useOpenChat();
-  const page = useRefetched(fetchTicket, id, readySeq);
+  const [room, setRoom] = useState(Infinity);
+  const measure = useCallback((stage: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => stage.clientWidth > 0 && setRoom(stage.clientWidth - 2 * MARGIN));
+    observer.observe(stage);
+    return () => observer.disconnect();
+  }, []);
+  const scale = width ? Math.min(1, room / width) : 1;
+
+  const style = width ? ({ "--width": `${width}px`, "--scale": scale } as CSSProperties) : undefined;
   return (
-    <div className="preview-frame">
-      <Problem error={page.error} />
-      {page.data && (
-        <iframe key={page.version} title="Preview" src={page.data} sandbox={SANDBOX} hidden={Boolean(failure)} />
+    <div className="preview-stage" ref={measure} data-sized={Boolean(width)} style={style}>
+      <Problem error={entry.error} />
+      <div className="preview-device">
+        {entry.data && <iframe ref={link.attach} title="Preview" src={entry.data} sandbox={SANDBOX} />}
+        <Outlines scale={scale} />
+      </div>
+      {width && (
+        <p className="preview-size">
+          {width} px{scale < 1 && ` · ${Math.round(scale * 100)}%`}
+        </p>
       )}
-      {failure ?? (!page.data && children)}
-      {!page.data && readySeq === undefined && <Waker />}
     </div>
   );
 }
 
-/** A request for the page is what wakes a sleeping chat. Only a frame may make one, and its answer is not shown. */
-function Waker() {
-  const { data: url } = useRefetched(fetchTicket, useOpenChat().id, 0);
-  return url && <iframe title="Wake-up request" src={url} sandbox="allow-same-origin" hidden />;
+function Outlines({ scale }: { scale: number }) {
+  return (
+    <div className="outlines" aria-hidden>
+      {usePage("outline")?.boxes.map((box, index) => {
+        const [left, top, width, height] = box.map((side) => side * scale);
+        return <div key={index} className="outline" style={{ left, top, width, height }} />;
+      })}
+    </div>
+  );
 }

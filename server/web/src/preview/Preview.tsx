@@ -1,109 +1,72 @@
-import { AppWindow, CircleAlert, ExternalLink, RotateCw } from "lucide-react";
-import { useState } from "react";
-import { AskAgent } from "../chat/AskAgent.tsx";
+import { useEffect, useRef, useState } from "react";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
-import { fixServer } from "../chat/prompts.ts";
-import type { DevServer, Transcript } from "../transcript/model.ts";
-import { Log } from "../ui/Log.tsx";
-import { Placeholder } from "../ui/Placeholder.tsx";
-import { Problem } from "../ui/Problem.tsx";
-import { Spinner } from "../ui/Spinner.tsx";
-import { useAction } from "../ui/useAction.ts";
+import { offerPreview } from "./bridge.ts";
+import { trackContext } from "./context.ts";
 import { Frame } from "./Frame.tsx";
-import { openInNewTab } from "./ticket.ts";
+import { createLink, LinkContext, useLink } from "./link.ts";
+import { createFileOutliner } from "./outlineFile.ts";
+import { PickBar } from "./picking/PickBar.tsx";
+import { usePicking } from "./picking/usePicking.ts";
+import { SidePanel, useSidePanel } from "./SidePanel.tsx";
+import { NoPage, NotReady } from "./states.tsx";
+import { Toolbar } from "./Toolbar.tsx";
+import { useFullWindow } from "./useFullWindow.ts";
+import { useWake } from "./useWake.ts";
 import "./preview.css";
 
-export function Preview({ chat, transcript }: PaneProps) {
+export function Preview({ chat, transcript, shown }: PaneProps) {
+  const [link] = useState(() => createLink(chat.id));
   const name = transcript.archive ? undefined : chat.preview_server;
-  return name ? (
-    <Page key={name} name={name} transcript={transcript} />
-  ) : (
-    <NoPage archived={Boolean(transcript.archive)} />
+  if (!name) return <NoPage archived={Boolean(transcript.archive)} />;
+  return (
+    <LinkContext value={link}>
+      <Page name={name} transcript={transcript} shown={shown} />
+    </LinkContext>
   );
 }
 
 /** `name` is the dev server that the preview shows. */
-function Page({ name, transcript }: { name: string; transcript: Transcript }) {
-  const chat = useOpenChat();
+function Page({ name, transcript, shown }: Omit<PaneProps, "chat"> & { name: string }) {
+  const { id } = useOpenChat();
+  const link = useLink();
   const server = transcript.servers.get(name);
+  const isReady = server?.state === "ready";
+  const isAsleep = transcript.worker === "asleep" || transcript.worker === "lost" || server?.state === "stopped";
+  const wakeError = useWake(id, shown && transcript.worker !== "failed", isAsleep);
+
   const [reloads, setReloads] = useState(0);
-  const opening = useAction();
-  const failure = describeFailure(name, server, transcript);
-  const state = failure
-    ? "failed"
-    : (server?.state ?? (transcript.worker === "asleep" || transcript.worker === "lost" ? "asleep" : "starting"));
+  const root = useRef<HTMLDivElement>(null);
+  const fullWindow = useFullWindow(root, shown);
+  const panel = useSidePanel(shown);
+  const picking = usePicking(shown, fullWindow.close);
+
+  const [outlineFile] = useState(() => createFileOutliner(id, link));
+  useEffect(() => offerPreview({ chatId: id, outlineFile, ...trackContext(link) }), [id, link, outlineFile]);
+
   return (
-    <>
-      <div className="preview-bar">
-        <span className="preview-state truncate" data-state={state}>
-          {name} · {state}
-        </span>
-        <button
-          type="button"
-          className="icon-button"
-          aria-label="Reload"
-          title="Reload"
-          onClick={() => setReloads(reloads + 1)}
-        >
-          <RotateCw />
-        </button>
-        <button
-          type="button"
-          className="icon-button"
-          aria-label="Open in a new tab"
-          title="Open in a new tab"
-          onClick={() => opening.run(() => openInNewTab(chat.id))}
-        >
-          <ExternalLink />
-        </button>
+    <div className="preview" ref={root} data-full={fullWindow.isOn}>
+      <Toolbar
+        shown={shown}
+        isReady={isReady}
+        picking={picking}
+        panel={panel}
+        fullWindow={fullWindow}
+        reload={() => setReloads(reloads + 1)}
+      />
+      <div className="preview-body">
+        <div className="preview-page">
+          {/* Loaded each time that its server becomes ready. A page left behind would poll the chat awake again. */}
+          {isReady ? (
+            <Frame key={`${server.seq} ${reloads}`} />
+          ) : (
+            <NotReady name={name} transcript={transcript} wakeError={wakeError} />
+          )}
+          {picking.isOn && <PickBar picking={picking} />}
+        </div>
+        {panel.isOn && shown && (
+          <SidePanel filesSeq={transcript.filesSeq} outlineFile={outlineFile} onClose={panel.toggle} />
+        )}
       </div>
-      <Problem error={opening.error} />
-      <Frame key={reloads} readySeq={server?.state === "ready" ? server.seq : undefined} failure={failure}>
-        <Placeholder icon={<Spinner />} title="Starting the preview">
-          <p>{waitingFor(name, server, transcript)}</p>
-        </Placeholder>
-      </Frame>
-    </>
-  );
-}
-
-function describeFailure(name: string, server: DevServer | undefined, transcript: Transcript) {
-  if (transcript.worker === "failed") {
-    return (
-      <Placeholder icon={<CircleAlert className="tone-bad" />} title="There is nothing to show">
-        <p>{transcript.workerFailure}</p>
-      </Placeholder>
-    );
-  }
-  if (server?.state !== "failed") return undefined;
-  // A server that never started has no log, but the setup command that held it back does.
-  const setup = transcript.rows.findLast((row) => row.kind === "command" && !row.forLanding);
-  const log =
-    server.log || (setup?.kind === "command" && setup.state === "failed" ? `$ ${setup.command}\n${setup.log}` : "");
-  return (
-    <Placeholder icon={<CircleAlert className="tone-bad" />} title={`The dev server “${name}” failed`}>
-      <p>{server.reason}</p>
-      {log.trim() && <Log text={log} />}
-      <AskAgent prompt={fixServer(name, { ...server, log })}>Ask the agent to fix it</AskAgent>
-    </Placeholder>
-  );
-}
-
-function waitingFor(name: string, server: DevServer | undefined, transcript: Transcript) {
-  if (server) return `Waiting for “${name}” to listen`;
-  return transcript.worker === "ready" ? "Running the project’s setup" : "Waiting for the container";
-}
-
-function NoPage({ archived }: { archived: boolean }) {
-  return (
-    <Placeholder icon={<AppWindow />} title="No page to show">
-      {archived ? (
-        <p>Restore this chat to run its app again.</p>
-      ) : (
-        <p>
-          Add a <code>run</code> command to the project’s <code>toyon.json</code>, or ask the agent to.
-        </p>
-      )}
-    </Placeholder>
+    </div>
   );
 }

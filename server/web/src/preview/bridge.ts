@@ -1,7 +1,5 @@
 // What the rest of the app asks of the preview. It loads with the composer, so it imports no code.
-import type { components } from "../api/schema.d.ts";
-
-type Attachment = components["schemas"]["Attachment"];
+import type { Attachment } from "../api/types.ts";
 
 /** A preview that is on screen, or has been. */
 export interface ShownPreview {
