@@ -43,7 +43,7 @@ export function ViewBar({ chat, stages, shown, onClose }: Props) {
       <Tabs chat={chat} tabs={isPhone ? PHONE_TABS : stages} selected={shown} onSelect={show} />
       {isPhone && (
         <Menu
-          label="More views"
+          label={other ? `More views, showing ${other.label}` : "More views"}
           className={other ? "tab selected" : "tab"}
           trigger={
             <>

@@ -1,19 +1,12 @@
 import { Pencil, Trash2 } from "lucide-react";
-import { type KeyboardEvent, useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, useRef } from "react";
 import { useOpenChat } from "../../chat/openChat.ts";
 import { attachToDraft } from "../../composer/drafts.ts";
 import { IconButton } from "../../ui/IconButton.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { type Comment, describeRange, type Place, rangeOf } from "./anchor.ts";
-import {
-  cancelWriting,
-  finishWriting,
-  removeComments,
-  reviseWriting,
-  startWriting,
-  takeCaret,
-  keepCaret,
-} from "./comments.ts";
+import { cancelWriting, finishWriting, removeComments, reviseWriting, startWriting } from "./comments.ts";
+import { useCaret } from "./useCaret.ts";
 import { focusLine } from "./useLinePicking.ts";
 import "./comments.css";
 
@@ -66,21 +59,7 @@ export function CommentBox({ comment, place, isBeingWritten }: PlacedComment) {
 
 function CommentForm({ comment, onLeave }: { comment: Comment; onLeave: (action: (chatId: string) => void) => void }) {
   const chat = useOpenChat();
-  const field = useRef<HTMLTextAreaElement>(null);
-
-  // A new checkpoint can move the form to other lines in the middle of a word.
-  useLayoutEffect(() => {
-    const element = field.current;
-    const caret = takeCaret();
-    if (element && caret) {
-      element.focus({ preventScroll: true });
-      element.setSelectionRange(caret.start, caret.end);
-      if (caret.isNew) element.parentElement?.scrollIntoView({ block: "nearest" });
-    }
-    return () => {
-      if (element && element === document.activeElement) keepCaret(element);
-    };
-  }, [comment.line, comment.end_line, comment.removed]);
+  const field = useCaret();
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.nativeEvent.isComposing) return;

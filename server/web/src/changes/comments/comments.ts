@@ -5,6 +5,7 @@ import { without } from "../../composer/draft.ts";
 import { attachToDraft, changeDraft, useDraft } from "../../composer/drafts.ts";
 import { createStore, useStore } from "../../ui/store.ts";
 import type { Comment } from "./anchor.ts";
+import { askForCaret } from "./useCaret.ts";
 
 const KEY = "toyon.comments";
 
@@ -40,21 +41,7 @@ export function useComments(chatId: string) {
 export function startWriting(chatId: string, writing: Writing) {
   finishWriting(chatId);
   setWriting(chatId, writing);
-  const end = writing.comment.text.length;
-  caret = { start: end, end, isNew: true };
-}
-
-/** Where typing goes on when the form is next drawn. */
-let caret: { start: number; end: number; isNew: boolean } | undefined;
-
-export function keepCaret({ selectionStart, selectionEnd }: HTMLTextAreaElement) {
-  caret ??= { start: selectionStart, end: selectionEnd, isNew: false };
-}
-
-export function takeCaret() {
-  const taken = caret;
-  caret = undefined;
-  return taken?.isNew || document.activeElement === document.body ? taken : undefined;
+  askForCaret();
 }
 
 export const reviseWriting = (chatId: string, comment: Comment) =>

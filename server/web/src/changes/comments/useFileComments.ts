@@ -4,6 +4,7 @@ import { linesShown, type Section } from "../items.ts";
 import { commentOn, type LineRange, locate } from "./anchor.ts";
 import type { PlacedComment } from "./CommentBox.tsx";
 import { reviseWriting, startWriting, useComments } from "./comments.ts";
+import { askForCaret } from "./useCaret.ts";
 import { useLinePicking } from "./useLinePicking.ts";
 
 const NONE: never[] = [];
@@ -27,6 +28,7 @@ export function useFileComments(section: Section) {
     if (isExtending && open?.place?.removed === range.removed) {
       const [first, last] = [Math.min(open.place.first, range.first), Math.max(open.place.first, range.last)];
       reviseWriting(chat.id, on({ ...range, first, last }, open.comment.text));
+      askForCaret();
     } else {
       startWriting(chat.id, { comment: on(range, "") });
     }
