@@ -4,10 +4,13 @@
 //   SAY: <text>       reply with it
 //   STREAM: <n> [ms]  reply with "0 1 2 ...", a chunk each
 //   ASK: <title>      ask permission, and reply with the option chosen
+//   PERMIT: <json>    the same, for that tool call
+//   FORM: <json>      as below, with that `message` and `requestedSchema`
 //   QUESTION: <text>  ask a question with a form, and reply with the answer as JSON
 //   UPDATE: <json>    send that `session/update`
 //   MARKDOWN: <json>  reply with that string, a word a chunk
 //   TOOLS: <n>        make that many tool calls, with a line of text before each
+//   WORK: <s> <rate>  for that many seconds, send that many updates a second: Markdown, code, tool calls and edits
 //   SLEEP: <ms>
 //   ECHO              reply with all that the prompt held, and the options in force
 //   RECALL            reply with the number of prompts in this conversation
@@ -54,6 +57,51 @@ function opened() {
 }
 const history = () => (existsSync(HISTORY) ? readFileSync(HISTORY, "utf8").trim().split("\n") : []);
 
+const source = (round) => `export function total${round}(items: Item[], discount = 0): number {
+  // Prices are in cents, so nothing is lost to rounding.
+  const sum = items.reduce((sum, { price, quantity }) => sum + price * quantity, 0);
+  if (discount < 0 || discount > 1) throw new RangeError("A discount is between 0 and 1");
+  return Math.round(sum * (1 - discount));
+}
+`;
+const report = (round) => `## Round ${round}
+
+The total in \`src/cart.ts:12\` **ignores the quantity**, so two of a thing cost the same as one. I will:
+
+- [x] multiply by the quantity
+- [ ] cover it with a [test](https://example.com/testing)
+
+\`\`\`ts
+${source(round).repeat(3)}\`\`\`
+
+| Basket | Before | After |
+| --- | ---: | ---: |
+| Two mugs | 12.00 | 24.00 |
+| One mug | 12.00 | 12.00 |
+`;
+
+/** Updates without end, like those of an agent at work. */
+function* work() {
+  for (let round = 0; ; round++) {
+    for (const text of report(round).split(/(?<=\w )/)) {
+      yield { sessionUpdate: "agent_message_chunk", content: { type: "text", text } };
+    }
+    const output = [{ type: "content", content: { type: "text", text: `\`\`\`\n${source(round).repeat(10)}\`\`\`` } }];
+    const edit = [{ type: "diff", path: "src/cart.ts", oldText: source(round), newText: source(round + 1) }];
+    const reads = Array.from({ length: 6 }, (_, index) => ["read", `Read src/part-${index}.ts`, output]);
+    for (const [kind, title, content] of [
+      ...reads,
+      ["edit", "Edit src/cart.ts", edit],
+      ["execute", "npm test", output],
+    ]) {
+      const toolCallId = `call-${nextId++}`;
+      yield { sessionUpdate: "tool_call", toolCallId, title, kind, status: "pending" };
+      yield { sessionUpdate: "tool_call_update", toolCallId, status: "in_progress" };
+      yield { sessionUpdate: "tool_call_update", toolCallId, status: "completed", content };
+    }
+  }
+}
+
 const steps = {
   async RUN(command) {
     const toolCallId = `call-${nextId++}`;
@@ -73,16 +121,17 @@ const steps = {
       if (pause) await sleep(pause);
     }
   },
-  async ASK(title) {
+  ASK: (title) => steps.PERMIT(JSON.stringify({ title })),
+  async PERMIT(json) {
     const options = [
       { optionId: "no", name: "Reject", kind: "reject_once" },
       { optionId: "yes", name: "Allow", kind: "allow_once" },
     ];
-    const toolCall = { toolCallId: `call-${nextId++}`, title };
+    const toolCall = { toolCallId: `call-${nextId++}`, ...JSON.parse(json) };
     const { outcome } = await request("session/request_permission", { toolCall, options });
     say(outcome.optionId ?? "cancelled");
   },
-  async QUESTION(message) {
+  QUESTION(message) {
     const choices = (...names) => names.map((name) => ({ const: name, title: name, description: `Use ${name}` }));
     const properties = {
       database: { type: "string", title: "Database", oneOf: choices("SQLite", "Postgres") },
@@ -90,7 +139,10 @@ const steps = {
       other: { type: "string", title: "Other" },
     };
     const requestedSchema = { type: "object", properties, required: ["database"] };
-    const { action, content } = await request("elicitation/create", { mode: "form", message, requestedSchema });
+    return steps.FORM(JSON.stringify({ message, requestedSchema }));
+  },
+  async FORM(json) {
+    const { action, content } = await request("elicitation/create", { mode: "form", ...JSON.parse(json) });
     say(content ? JSON.stringify(content) : action);
   },
   UPDATE: (json) => update(JSON.parse(json)),
@@ -110,6 +162,13 @@ const steps = {
         status: "completed",
       };
       if (!update({ sessionUpdate: "tool_call", ...call })) await once(process.stdout, "drain");
+    }
+  },
+  async WORK(argument) {
+    const [seconds, rate] = argument.split(" ").map(Number);
+    const [updates, start] = [work(), Date.now()];
+    for (let sent = 0; Date.now() - start < seconds * 1000; await sleep(1)) {
+      for (; sent < ((Date.now() - start) * rate) / 1000; sent++) update(updates.next().value);
     }
   },
   SLEEP: (ms) => sleep(Number(ms)),

@@ -10,30 +10,42 @@ export const checkpoint = { commit: "c1", base: "c0", changes: { files: 1, added
 export const numbered = (events: Event[]): LogEvent[] =>
   events.map((event, index) => ({ ...event, seq: index + 1, at: 0 }));
 export const message = (id: string): Event => ({ type: "user_message", id, by, text: `text of ${id}`, mode: "auto" });
-export const started = (id: string): Event => ({ type: "turn_started", turn: 1, message: id });
+export const started = (id: string): Event => ({ type: "turn_started", turn: 1, message: id, from: "c0" });
 export const ended: Event = { type: "turn_ended", turn: 1, outcome: "done" };
 
 // Few ids, so that they collide.
 const id = fc.constantFrom("a", "b", "c");
+const parent = fc.option(id, { freq: 2 });
 const event = <T extends object>(type: Event["type"], fields: { [K in keyof T]: fc.Arbitrary<T[K]> }) =>
   fc.record({ type: fc.constant(type), ...fields }) as fc.Arbitrary<Event>;
 
 const withinTurn = fc.oneof(
-  { weight: 4, arbitrary: event("agent_text", { text: fc.string(), message: fc.option(id) }) },
+  { weight: 4, arbitrary: event("agent_text", { text: fc.string(), message: fc.option(id), parent }) },
   event("agent_thought", { text: fc.string(), message: fc.option(id) }),
   event("superseded", { message: id }),
-  event("tool_call", { id, status: fc.constantFrom(null, "pending", "in_progress", "completed", "failed") }),
+  event("tool_call", {
+    id,
+    parent,
+    title: fc.option(id),
+    kind: fc.constantFrom(null, "read", "edit"),
+    status: fc.constantFrom(null, "pending", "in_progress", "completed", "failed"),
+  }),
   event("permission_requested", { id, title: id, tool_call: id, options: fc.constant([]) }),
   event("permission_answered", { id, option: id, by: fc.constant(by) }),
+  event("question_asked", { id, text: id, fields: fc.constant([]) }),
+  event("question_answered", { id, by: fc.constant(by) }),
+  event("shell_ended", { command: id, output: id }),
   event("plan", { entries: fc.constant([]) }),
   event("command", { command: id, state: fc.constantFrom("running", "passed", "failed") }),
   event("server", { name: id, state: fc.constantFrom("starting", "ready", "failed") }),
   event("notice", { text: id }),
   event("progress", { text: id }),
-  fc.constantFrom<Event>(message("unnamed"), { type: "stop_requested", by }),
+  { weight: 2, arbitrary: fc.constant(message("unnamed")) },
+  fc.constant<Event>({ type: "stop_requested", by }),
+  fc.constantFrom("replace" as const, "withdraw" as const, "move" as const),
 );
 
-/** A log of whole turns, with messages that queue up behind them and stops that drop those. */
+/** A log of whole turns, with messages that queue up behind them, are edited, moved and withdrawn, and are dropped by stops. */
 export const logs = fc.array(fc.array(withinTurn, { maxLength: 30, size: "max" }), { maxLength: 5 }).map((turns) => {
   const log: Event[] = [];
   let waiting: string[] = [];
@@ -41,13 +53,27 @@ export const logs = fc.array(fc.array(withinTurn, { maxLength: 30, size: "max" }
     waiting.push(`m${log.length}`);
     log.push(message(`m${log.length}`));
   }
+  function changeQueue(how: "replace" | "withdraw" | "move") {
+    const id = waiting.shift();
+    if (id === undefined) return;
+    if (how === "withdraw") {
+      log.push({ type: "message_withdrawn", id });
+    } else if (how === "move") {
+      waiting.push(id);
+      log.push({ type: "message_moved", id });
+    } else {
+      waiting.unshift(`m${log.length}`);
+      log.push({ ...message(`m${log.length}`), replaces: id } as Event);
+    }
+  }
   for (const turn of turns) {
     if (waiting.length === 0) send();
     log.push(started(waiting.shift() as string));
     for (const each of turn) {
-      if (each.type === "user_message") send();
+      if (typeof each === "string") changeQueue(each);
+      else if (each.type === "user_message") send();
       else log.push(each);
-      if (each.type === "stop_requested") waiting = [];
+      if (log.at(-1)?.type === "stop_requested") waiting = [];
     }
     log.push(ended);
   }

@@ -2,15 +2,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { fold } from "../src/transcript/fold/fold.ts";
-import { EMPTY, isWorking, type Row, type RowOf, type Transcript } from "../src/transcript/model.ts";
+import { EMPTY, type Folded, isWorking, type Row, type RowOf } from "../src/transcript/model.ts";
 import { by, checkpoint, ended, type Event, logs, message, numbered, started } from "./events.ts";
 import { check, cutUp } from "./property.ts";
 
 const after = (...events: Event[]) => fold(EMPTY, numbered(events));
 const inTurn = (...events: Event[]) => after(message("1"), started("1"), ...events);
-const rowsOf = <Kind extends Row["kind"]>(t: Transcript, kind: Kind) =>
+const rowsOf = <Kind extends Row["kind"]>(t: Folded, kind: Kind) =>
   t.rows.filter((row): row is RowOf<Kind> => row.kind === kind);
-const replies = (t: Transcript) => rowsOf(t, "reply").map((row) => row.text);
+const replies = (t: Folded) => rowsOf(t, "reply").map((row) => row.text);
 const says = (text: string, id?: string): Event => ({ type: "agent_text", text, message: id });
 
 test("batching and redelivery change nothing, and earlier transcripts are left alone", () => {
@@ -29,9 +29,9 @@ test("batching and redelivery change nothing, and earlier transcripts are left a
 
 test("all text that was not superseded shows once, in order", () => {
   check(
-    fc.property(logs, (log) => {
+    fc.property(logs, fc.constantFrom(undefined, "a"), (log, parent) => {
       const expected = log.flatMap((event, index) => {
-        if (event.type !== "agent_text") return [];
+        if (event.type !== "agent_text" || (event.parent ?? undefined) !== parent) return [];
         const fate = log
           .slice(index)
           .find(
@@ -39,7 +39,8 @@ test("all text that was not superseded shows once, in order", () => {
           );
         return fate?.type === "superseded" ? [] : [event.text];
       });
-      assert.equal(replies(fold(EMPTY, log)).join(""), expected.join(""));
+      const own = rowsOf(fold(EMPTY, log), "reply").filter((row) => row.parent === parent);
+      assert.equal(own.map((row) => row.text).join(""), expected.join(""));
     }),
   );
 });
@@ -48,13 +49,16 @@ test("each message shows once, as sent only if its turn started, and rows have d
   check(
     fc.property(logs, (log) => {
       const transcript = fold(EMPTY, log);
-      const shown = [...rowsOf(transcript, "message"), ...transcript.queue];
-      assert.deepEqual(
-        shown.map((row) => row.id),
-        log.flatMap((event) => (event.type === "user_message" ? [event.id] : [])),
+      const messages = rowsOf(transcript, "message");
+      const gone = log.map((event) =>
+        event.type === "message_withdrawn" ? event.id : "replaces" in event && event.replaces,
       );
       assert.deepEqual(
-        shown.filter((row) => row.state === "sent").map((row) => row.id),
+        [...messages.map((row) => row.message), ...transcript.queue].map(({ id }) => id).sort(),
+        log.flatMap((event) => (event.type === "user_message" && !gone.includes(event.id) ? [event.id] : [])).sort(),
+      );
+      assert.deepEqual(
+        messages.filter((row) => row.sent).map((row) => row.message.id),
         log.flatMap((event) => (event.type === "turn_started" ? [event.message] : [])),
       );
       assert.equal(new Set(transcript.rows.map((row) => row.seq)).size, transcript.rows.length);
@@ -70,10 +74,7 @@ test("no tool runs and no card is open once turns have ended", () => {
         rowsOf(transcript, "tool").filter((row) => row.state === "running"),
         [],
       );
-      assert.deepEqual(
-        rowsOf(transcript, "card").filter((row) => row.open),
-        [],
-      );
+      assert.deepEqual(transcript.cards, []);
     }),
   );
 });
@@ -83,7 +84,7 @@ test("a notice does not split a reply, but a tool call does", () => {
     says("**a"),
     { type: "notice", text: "Slow" },
     says("b**"),
-    { type: "tool_call", id: "t" },
+    { type: "tool_call", id: "t", title: "ls" },
     says("c"),
   );
   assert.deepEqual(replies(transcript), ["**ab**", "c"]);
@@ -117,8 +118,8 @@ for (const drop of DROPS) {
   test(`${drop.type} leaves waiting messages unsent`, () => {
     const transcript = after(message("1"), message("2"), drop);
     assert.deepEqual(
-      rowsOf(transcript, "message").map((row) => row.state),
-      ["unsent", "unsent"],
+      rowsOf(transcript, "message").map((row) => row.sent),
+      [false, false],
     );
     assert.equal(isWorking(transcript), false);
   });
@@ -151,6 +152,27 @@ test("a lost worker takes its servers and setup with it, but not a landing's che
     rowsOf(transcript, "command").map((row) => row.state),
     ["interrupted", "running"],
   );
+});
+
+test("a waiting message keeps its place when edited, and can be moved and withdrawn", () => {
+  const order = (...events: Event[]) =>
+    inTurn(message("a"), message("b"), message("c"), ...events).queue.map(({ id }) => id);
+  assert.deepEqual(order({ ...message("d"), replaces: "b" } as Event), ["a", "d", "c"]);
+  assert.deepEqual(order({ type: "message_moved", id: "c", before: "a" }), ["c", "a", "b"]);
+  assert.deepEqual(order({ type: "message_moved", id: "a", before: "c" }), ["b", "a", "c"]);
+  assert.deepEqual(order({ type: "message_moved", id: "a" }), ["b", "c", "a"]);
+  assert.deepEqual(order({ type: "message_withdrawn", id: "b" }), ["a", "c"]);
+});
+
+test("a person's command waits for a container, and ends if that is lost", () => {
+  const events: Event[] = [
+    { type: "shell_requested", command: "ls", by },
+    { type: "worker", state: "starting" },
+    { type: "worker", state: "ready" },
+  ];
+  const standing = (t: Folded) => [isWorking(t), rowsOf(t, "shell")[0]?.state];
+  assert.deepEqual(standing(after(...events)), [true, "running"]);
+  assert.deepEqual(standing(after(...events, { type: "worker", state: "lost" })), [false, "interrupted"]);
 });
 
 test("an unknown event only ends progress", () => {

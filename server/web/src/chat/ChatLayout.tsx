@@ -1,5 +1,6 @@
 import { type ComponentType, type CSSProperties, useMemo } from "react";
 import type { ChatDetail } from "../api/types.ts";
+import { ChatFooter } from "../composer/ChatFooter.tsx";
 import { useProjects } from "../projects/useProjects.ts";
 import type { Transcript } from "../transcript/model.ts";
 import { TranscriptView } from "../transcript/TranscriptView.tsx";
@@ -7,7 +8,6 @@ import { lazily } from "../ui/lazy.ts";
 import { useStore } from "../ui/store.ts";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useTitle } from "../ui/useTitle.ts";
-import { ChatFooter } from "./ChatFooter.tsx";
 import { ChatHeader } from "./ChatHeader.tsx";
 import { chatWidth, Divider } from "./Divider.tsx";
 import { OpenChatContext, type PaneProps } from "./openChat.ts";

@@ -18,7 +18,7 @@ function FollowedChat({ opened, view, listed }: { opened: ChatDetail; view: View
   const transcript = useTranscript(opened.id);
   const mayHaveChanged = transcript.pageSeq > opened.last_seq;
   const { data: refetched } = useRefetched(fetchChat, opened.id, mayHaveChanged ? transcript.pageSeq : undefined);
-  // Half a log would show turns, cards and servers that ended long ago.
-  if (transcript.seq < opened.last_seq) return <Loading />;
+  if (transcript.error) return <Unavailable title="This chat could not be opened" reason={transcript.error.message} />;
+  if (transcript.seq === 0) return <Loading />;
   return <ChatLayout chat={{ ...opened, ...refetched, ...listed }} transcript={transcript} view={view} />;
 }

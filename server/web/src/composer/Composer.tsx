@@ -1,25 +1,40 @@
-import { ArrowUp, ShieldCheck } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
-import type { Mode, NewMessage } from "../api/types.ts";
+import { ArrowUp, CornerDownLeft, Paperclip, TextCursorInput } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useOffers } from "../agents/agents.ts";
+import type { Mode, NewMessage, Offers } from "../api/types.ts";
+import { useCommands } from "../commands/useCommands.ts";
+import { pageContext, pageContextSent } from "../preview/bridge.ts";
+import { IconButton } from "../ui/IconButton.tsx";
 import { Problem } from "../ui/Problem.tsx";
-import { Select } from "../ui/Select.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useAction } from "../ui/useAction.ts";
-import { editDraft, useDraft } from "./drafts.ts";
+import { DraftAttachments } from "./attachments/DraftAttachments.tsx";
+import { useDroppedFiles } from "./attachments/useDroppedFiles.ts";
+import { uploadFiles, useUploads } from "./attachments/uploads.ts";
+import { isEmpty } from "./draft.ts";
+import { MessageInput } from "./MessageInput.tsx";
+import { runShell } from "./requests.ts";
+import { RivalDraft } from "./RivalDraft.tsx";
+import { clearSent } from "./sent.ts";
+import { hasKeyboard } from "./typing.ts";
+import { useChoices } from "./useChoices.tsx";
+import { useSyncedDraft } from "./useSyncedDraft.ts";
 import "./composer.css";
 
-const MODE_NAMES: Record<Mode, string> = { auto: "Auto", ask: "Ask first" };
 /** Longer than a new chat waits for its remote. */
 const SEND_LIMIT_MS = 45_000;
 
-// An on-screen keyboard has no Shift+Enter, and should not open unasked.
-const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
-
 interface Props {
+  /** The chat's id, or `new`. */
   draftKey: string;
   placeholder: string;
+  /** Ids, for the commands and options that the agent last offered there. */
+  project?: string;
+  agent?: string;
   modes: Mode[];
   usualMode: Mode;
+  /** What only a chat that has started has. */
+  chat?: { offers: Offers | undefined; options: Record<string, string>; filesSeq: number; draftVersion: number };
   disabled?: boolean;
   onSend: (message: NewMessage, signal: AbortSignal) => Promise<unknown>;
   /** Controls that go before the mode. */
@@ -28,87 +43,121 @@ interface Props {
   actions?: ReactNode;
 }
 
-export function Composer({ draftKey, placeholder, modes, usualMode, disabled, onSend, children, actions }: Props) {
+export function Composer({
+  draftKey,
+  placeholder,
+  project,
+  agent,
+  modes,
+  usualMode,
+  chat,
+  disabled,
+  onSend,
+  children,
+  actions,
+}: Props) {
   const input = useRef<HTMLTextAreaElement>(null);
-  const draft = useDraft(draftKey);
-  const [chosenMode, setChosenMode] = useState<Mode>();
+  const picker = useRef<HTMLInputElement>(null);
+  const draft = useSyncedDraft(draftKey, chat?.draftVersion);
+  const uploads = useUploads(draftKey);
+  const isDropping = useDroppedFiles(draftKey);
+  const projectOffers = useOffers(chat?.offers ? undefined : project, agent);
+  const offers = chat?.offers ?? projectOffers;
+  const choices = useChoices(modes, offers?.options ?? [], { mode: usualMode, options: chat?.options });
   const { run, pending, error } = useAction();
-  const mode = chosenMode ?? usualMode;
-  const hasModes = modes.length > 1;
-  const canSend = Boolean(draft?.text.trim()) && !pending && !disabled;
+
+  const command = chat && draft.text.startsWith("!") ? draft.text.slice(1).trim() : undefined;
+  const isShell = command !== undefined;
+  const canSend = !pending && !disabled && (isShell ? command !== "" : !isEmpty(draft) && uploads.length === 0);
+
+  const [leavesPageOut, setLeavesPageOut] = useState(false);
+  const takesPage = !leavesPageOut && !isShell && !isEmpty(draft) && !draft.text.startsWith("/");
 
   useEffect(() => {
-    if (hasKeyboard()) input.current?.focus();
+    // A card or a row that the address names has the focus already.
+    if (hasKeyboard() && !document.activeElement?.closest(".card, .row, dialog")) input.current?.focus();
   }, []);
+  useCommands([
+    {
+      id: "write",
+      title: "Write a message",
+      icon: <TextCursorInput />,
+      shortcut: "Mod+I",
+      run: () => input.current?.focus(),
+    },
+    { id: "attach", title: "Attach files", icon: <Paperclip />, run: () => picker.current?.click() },
+  ]);
 
-  useLayoutEffect(() => {
-    if (input.current) fitToText(input.current);
-  }, [draft]);
-
-  function send() {
-    if (!draft || !canSend) return;
-    void run(async () => {
-      await onSend(
-        { id: draft.id, text: draft.text, attachments: draft.attachments, mode: hasModes ? mode : undefined },
-        AbortSignal.timeout(SEND_LIMIT_MS),
-      );
-      // The text stays until the server has it, and whatever was typed meanwhile stays after that.
-      editDraft(draftKey, (text) => (text.startsWith(draft.text) ? text.slice(draft.text.length) : text));
-    });
+  async function send() {
+    // The draft stays until the server has it.
+    const signal = AbortSignal.timeout(SEND_LIMIT_MS);
+    if (isShell) {
+      await runShell(draftKey, command, signal);
+      return clearSent(draftKey, { ...draft, attachments: [] });
+    }
+    const page = takesPage ? pageContext(draftKey) : undefined;
+    const attachments = page ? [...draft.attachments, page] : draft.attachments;
+    await onSend({ id: draft.id, text: draft.text, attachments, ...choices.fields }, signal);
+    clearSent(draftKey, draft);
+    if (page) pageContextSent(draftKey);
+    setLeavesPageOut(false);
   }
-
-  function sendOnEnter(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-    if (!hasKeyboard() && !event.metaKey && !event.ctrlKey) return;
-    event.preventDefault();
-    send();
-  }
+  const submit = () => canSend && void run(send);
 
   return (
     <div className="composer">
-      <Problem error={error} />
-      <div className="composer-box">
-        <textarea
-          ref={input}
-          aria-label="Message"
+      {!isEmpty(draft) && <Problem error={error} />}
+      {draft.rival && <RivalDraft draftKey={draftKey} rival={draft.rival} />}
+      <div className="composer-box" data-shell={isShell || undefined}>
+        <DraftAttachments
+          draftKey={draftKey}
+          attachments={draft.attachments}
+          uploads={uploads}
+          page={takesPage ? pageContext(draftKey) : undefined}
+          onLeavePageOut={() => setLeavesPageOut(true)}
+        />
+        <MessageInput
+          input={input}
+          draftKey={draftKey}
+          text={draft.text}
           placeholder={placeholder}
-          rows={1}
-          value={draft?.text ?? ""}
-          onChange={(event) => editDraft(draftKey, () => event.target.value)}
-          onKeyDown={sendOnEnter}
+          commands={offers?.commands ?? []}
+          files={chat && !isShell ? { chatId: draftKey, filesSeq: chat.filesSeq } : undefined}
+          onSubmit={submit}
         />
         <div className="composer-controls">
-          <div className="composer-options">
-            {children}
-            {hasModes && (
-              <Select
-                label="Mode"
-                icon={<ShieldCheck />}
-                value={mode}
-                options={modes.map((value) => ({ value, text: MODE_NAMES[value] }))}
-                onChange={setChosenMode}
-              />
-            )}
-          </div>
+          {isShell ? (
+            <p className="composer-options">Runs in the container. The agent sees its output.</p>
+          ) : (
+            <>
+              <IconButton label="Attach files" icon={<Paperclip />} onClick={() => picker.current?.click()} />
+              <div className="composer-options">
+                {children}
+                {choices.controls}
+              </div>
+            </>
+          )}
           {actions}
-          <button
-            type="button"
-            className="icon-button primary"
-            aria-label="Send"
-            title="Send"
+          <IconButton
+            className="primary"
+            label={isShell ? "Run" : "Send"}
+            icon={pending ? <Spinner /> : isShell ? <CornerDownLeft /> : <ArrowUp />}
             disabled={!canSend}
-            onClick={send}
-          >
-            {pending ? <Spinner /> : <ArrowUp />}
-          </button>
+            onClick={submit}
+          />
         </div>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            uploadFiles(draftKey, target.files ?? []);
+            target.value = "";
+          }}
+        />
+        {isDropping && <p className="drop-hint">Drop to attach</p>}
       </div>
     </div>
   );
-}
-
-function fitToText(input: HTMLTextAreaElement) {
-  input.style.height = "";
-  // A hidden one measures nothing.
-  if (input.scrollHeight > 0) input.style.height = `${input.scrollHeight}px`;
 }

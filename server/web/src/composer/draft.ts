@@ -1,7 +1,6 @@
-import type { components } from "../api/schema.d.ts";
+import type { Attachment, Draft as Content, SavedDraft } from "../api/types.ts";
 
-export type Content = components["schemas"]["Draft"];
-type Saved = components["schemas"]["SavedDraft"];
+export type { Content };
 
 export interface Draft extends Content {
   /** Lasts as long as the content is unchanged, so sending it again after a timeout delivers it once. */
@@ -20,8 +19,6 @@ export const NO_DRAFT: Draft = { id: "", text: "", attachments: [], version: 0, 
 export const newMessageId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export const isEmpty = ({ text, attachments }: Content) => !text.trim() && attachments.length === 0;
-
-type Attachment = Content["attachments"][number];
 
 /** The server writes absent fields as null, and in an order of its own. */
 const fingerprint = (attachment: Attachment) =>
@@ -45,7 +42,7 @@ const holds = (content: Content, part: Content) =>
   content.text.includes(part.text.trim()) && without(part.attachments, content.attachments).length === 0;
 
 /** Takes in the server's copy. Changes made here win, and what they would overwrite is kept aside. */
-export function reconcile(draft: Draft, { version, text, attachments }: Saved): Draft {
+export function reconcile(draft: Draft, { version, text, attachments }: SavedDraft): Draft {
   if (version === draft.version) return draft;
   const saved = { text, attachments };
   if (!draft.unsaved) return { ...draft, ...saved, version, id: newMessageId() };

@@ -1,6 +1,7 @@
 // Drafts by chat id, or `new`. They are kept in the browser, and on the server for the person's other devices.
 
 import { api, inChat, unwrap } from "../api/client.ts";
+import type { Attachment, Message } from "../api/types.ts";
 import { createStore, useStore } from "../ui/store.ts";
 import { type Content, type Draft, isEmpty, joined, newMessageId, NO_DRAFT, reconcile } from "./draft.ts";
 
@@ -47,8 +48,12 @@ export const editDraft = (key: string, edit: (text: string) => string) =>
 
 export const addToDraft = (key: string, more: Content) => changeDraft(key, (draft) => joined(draft, more));
 
-export const attachToDraft = (key: string, attachment: Content["attachments"][number]) =>
+export const attachToDraft = (key: string, attachment: Attachment) =>
   changeDraft(key, (draft) => ({ attachments: joined(draft, { text: "", attachments: [attachment] }).attachments }));
+
+/** Puts a message that was not sent back in the draft. The page that it was written on may have changed since. */
+export const takeBack = (key: string, { text, attachments = [] }: Message) =>
+  addToDraft(key, { text, attachments: attachments.filter(({ type }) => type !== "page") });
 
 export const dropRival = (key: string) => keep(key, { ...readDraft(key), rival: undefined });
 

@@ -1,6 +1,9 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { Fragment, type ReactNode } from "react";
+import { CodeBlock } from "./CodeBlock.tsx";
+import { FileLink, LinkedFiles } from "./FileLink.tsx";
 import { safeHref } from "./links.ts";
+import { PATH_PATTERN } from "./paths.ts";
 
 /** Browsers give up on very deep trees. */
 const MAX_DEPTH = 24;
@@ -33,11 +36,7 @@ export function renderToken(anyToken: Token, depth: number): ReactNode {
     case "checkbox":
       return <input type="checkbox" aria-label="Done" checked={token.checked} disabled />;
     case "code":
-      return (
-        <pre>
-          <code>{token.text}</code>
-        </pre>
-      );
+      return <CodeBlock text={token.text} language={token.lang?.split(/\s/, 1)[0] ?? ""} />;
     case "table":
       return renderTable(token, inner);
     case "hr":
@@ -49,7 +48,11 @@ export function renderToken(anyToken: Token, depth: number): ReactNode {
     case "del":
       return <del>{inner(token.tokens)}</del>;
     case "codespan":
-      return <code>{token.text}</code>;
+      return (
+        <FileLink target={token.text}>
+          <code>{token.text}</code>
+        </FileLink>
+      );
     case "br":
       return <br />;
     case "link":
@@ -57,7 +60,7 @@ export function renderToken(anyToken: Token, depth: number): ReactNode {
     case "image":
       return renderLink(token.href, `Image: ${token.text || token.href}`);
     case "text":
-      return token.tokens ? inner(token.tokens) : decodeEntities(token.text);
+      return token.tokens ? inner(token.tokens) : linkPaths(decodeEntities(token.text));
     case "escape":
       return token.text;
     case "html":
@@ -69,11 +72,25 @@ export function renderToken(anyToken: Token, depth: number): ReactNode {
 
 function renderLink(target: string, label: ReactNode) {
   const href = safeHref(target);
-  if (!href) return label;
+  // Links do not nest.
+  const plainLabel = <LinkedFiles value={undefined}>{label}</LinkedFiles>;
+  if (!href) return <FileLink target={target}>{plainLabel}</FileLink>;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
-      {label}
+      {plainLabel}
     </a>
+  );
+}
+
+function linkPaths(text: string) {
+  return text.split(PATH_PATTERN).map((piece, index) =>
+    index % 2 === 0 ? (
+      piece
+    ) : (
+      <FileLink key={index} target={piece}>
+        {piece}
+      </FileLink>
+    ),
   );
 }
 
@@ -85,7 +102,8 @@ function renderTable({ header, rows }: Tokens.Table, inner: (tokens: Token[]) =>
       </Cell>
     ));
   return (
-    <table>
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a keyboard must be able to scroll it
+    <table tabIndex={0}>
       <thead>
         <tr>{cells(header, "th")}</tr>
       </thead>

@@ -56,6 +56,8 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
       <Composer
         draftKey="new"
         placeholder="Describe a change, or ask a question"
+        project={project.id}
+        agent={agent?.id}
         modes={agent?.modes ?? []}
         usualMode="auto"
         disabled={!agent || Boolean(agent.unavailable)}

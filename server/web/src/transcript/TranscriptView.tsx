@@ -1,65 +1,119 @@
 import { ArrowDown } from "lucide-react";
-import { useEffect, useState } from "react";
-import { useMe } from "../auth/me.ts";
+import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
+import { useSearchParams } from "wouter";
+import { useOpenChat } from "../chat/openChat.ts";
+import { onSent } from "../composer/sent.ts";
+import { useFileList } from "../files/useFileList.ts";
+import { LinkedFiles } from "../markdown/FileLink.tsx";
+import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
-import { activity, hasOpenCard } from "./activity.ts";
-import type { Transcript } from "./model.ts";
-import { MessageRow } from "./rows/MessageRow.tsx";
-import { RowView } from "./rows/RowView.tsx";
-import { useStickToBottom } from "./useStickToBottom.ts";
+import { activity } from "./activity.ts";
+import { Announcer } from "./Announcer.tsx";
+import { toBlocks } from "./blocks.ts";
+import { Dock } from "./cards/Dock.tsx";
+import { isWorking, type Transcript } from "./model.ts";
+import { Blocks } from "./rows/Blocks.tsx";
+import { rowAt, shownRows } from "./shownRows.ts";
+import { Standing } from "./standing.ts";
+import { type Reading, useExcerpt } from "./useExcerpt.ts";
+import { useSteadyScroll } from "./useSteadyScroll.ts";
 import "./transcript.css";
 
-/** A long chat opens on this many rows. */
-const PAGE = 150;
-
 export function TranscriptView({ transcript }: { transcript: Transcript }) {
-  const { rows, queue, offer } = transcript;
-  const { scroller, content, atBottom, jumpToBottom } = useStickToBottom();
-  const [first, setFirst] = useState(Math.max(0, rows.length - PAGE));
-  const doing = activity(transcript);
+  const chat = useOpenChat();
+  const [search, setSearch] = useSearchParams();
+  const asked = Number(search.get("at"));
+  const at = Number.isSafeInteger(asked) && asked > 0 ? asked : undefined;
+  const askedCard = transcript.cards.find(({ seq }) => seq === at);
 
+  const reading = useExcerpt(chat.id, transcript.latest);
+  const { excerpt, hasEarlier, hasLater, isFollowing } = reading;
+  const { scroller, content, reveal } = useSteadyScroll(reading);
+  const rows = useMemo(() => shownRows(excerpt, transcript, at), [excerpt, transcript, at]);
+  const blocks = useMemo(() => toBlocks(rows), [rows]);
+  const marked = askedCard ? undefined : rowAt(rows, excerpt, at);
+
+  const toReveal = useRef(false);
+  const goTo = useEffectEvent((seq: number) => {
+    toReveal.current = !askedCard;
+    if (!askedCard) reading.loadAround(seq);
+  });
+  useLayoutEffect(() => void (at && goTo(at)), [at]);
+  useLayoutEffect(() => {
+    const row = toReveal.current && !isFollowing && content.current?.querySelector<HTMLElement>("[aria-current]");
+    if (!row || !row.offsetHeight) return;
+    toReveal.current = false;
+    reveal(row);
+    row.focus({ preventScroll: true });
+  });
+
+  function showLatest() {
+    if (content.current?.contains(getSelection()?.anchorNode ?? null)) getSelection()?.removeAllRanges();
+    reading.showLatest();
+    if (at)
+      setSearch(
+        [...search].filter(([name]) => name !== "at"),
+        { replace: true },
+      );
+  }
   // Somebody who has just sent a message wants to see it.
-  const me = useMe();
-  const latest = queue.at(-1) ?? rows.findLast((row) => row.kind === "message");
-  const myLatest = latest?.byId === me.id ? latest.id : undefined;
-  useEffect(() => {
-    if (myLatest) jumpToBottom();
-  }, [myLatest, jumpToBottom]);
+  const showSent = useEffectEvent(showLatest);
+  useEffect(() => onSent(() => showSent()), []);
 
-  // A screen reader should hear a reply once it is whole, not word by word.
-  const isStreaming = Boolean(transcript.turn) && !hasOpenCard(transcript);
+  const isIdle = !isWorking(transcript) && !transcript.landing && !transcript.sync;
+  const offer = transcript.sync ? undefined : transcript.offer;
+  const standing = useMemo(() => ({ isCurrent: !hasLater, isIdle, offer, marked }), [hasLater, isIdle, offer, marked]);
+  const doing = !hasLater && activity(transcript);
   return (
-    <div className="transcript">
-      <div ref={scroller} className="scroller">
-        <div ref={content} className="transcript-rows" role="log" aria-label="Transcript" aria-busy={isStreaming}>
-          {first > 0 && (
-            <button type="button" className="button quiet" onClick={() => setFirst(Math.max(0, first - PAGE))}>
-              Show earlier
-            </button>
-          )}
-          {rows.slice(first).map((row) => (
-            <RowView key={row.seq} row={row} offering={row.seq === offer && !transcript.sync} />
-          ))}
-          {doing && (
-            <p className="line">
-              <Spinner /> {doing}
-            </p>
-          )}
-          {queue.map((row) => (
-            <MessageRow key={row.seq} row={row} waitsInLine />
-          ))}
+    <LinkedFiles value={useLinkedFiles(transcript)}>
+      <div className="transcript">
+        {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a keyboard must be able to scroll it */}
+        <div ref={scroller} className="scroller" role="log" aria-label="Transcript" aria-live="off" tabIndex={0}>
+          <div ref={content} className="transcript-rows">
+            {hasEarlier && <More side="earlier" reading={reading} />}
+            <Standing value={standing}>
+              <Blocks blocks={blocks} />
+            </Standing>
+            {doing && (
+              <p className="line activity">
+                <Spinner /> {doing}
+              </p>
+            )}
+            {hasLater && <More side="later" reading={reading} />}
+          </div>
         </div>
+        {reading.failure?.load === "around" && <Problem error={reading.failure.error} />}
+        {!isFollowing && (
+          <button type="button" className="button jump-to-latest" onClick={showLatest}>
+            <ArrowDown /> Jump to the latest
+          </button>
+        )}
       </div>
-      {!atBottom && (
-        <button
-          type="button"
-          className="icon-button jump-to-latest"
-          aria-label="Jump to the latest"
-          onClick={jumpToBottom}
-        >
-          <ArrowDown />
-        </button>
-      )}
+      <Dock transcript={transcript} askedCard={askedCard} />
+      <Announcer transcript={transcript} />
+    </LinkedFiles>
+  );
+}
+
+function useLinkedFiles({ turn, turnSeq, filesSeq }: Transcript) {
+  const { id, openFile } = useOpenChat();
+  // A turn takes many checkpoints, and its new files can wait for its end.
+  const paths = useFileList(id, turn ? Math.min(turnSeq, filesSeq) : filesSeq).data?.paths;
+  const files = useMemo(() => new Set(paths), [paths]);
+  return useMemo(() => ({ files, open: openFile }), [files, openFile]);
+}
+
+function More({ side, reading }: { side: "earlier" | "later"; reading: Reading }) {
+  return (
+    <div className="transcript-more">
+      <button
+        type="button"
+        className="button quiet"
+        onClick={side === "earlier" ? reading.loadEarlier : reading.loadLater}
+      >
+        {reading.loading === side && <Spinner />} Show {side}
+      </button>
+      {reading.failure?.load === side && <Problem error={reading.failure.error} />}
     </div>
   );
 }

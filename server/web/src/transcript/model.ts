@@ -1,4 +1,15 @@
-import type { Edit, PermissionOption, PlanEntry, ServerState, WorkerState } from "../api/types.ts";
+import type {
+  Edit,
+  EventOf,
+  Field,
+  FieldValue,
+  LogEvent,
+  Offers,
+  PermissionOption,
+  PlanEntry,
+  ServerState,
+  WorkerState,
+} from "../api/types.ts";
 
 /** `interrupted` is a step whose end was never reported, and now cannot be. */
 export type StepState = "running" | "done" | "failed" | "interrupted";
@@ -8,25 +19,56 @@ export interface FailedCheck {
   log: string;
 }
 
+/** A message that waits for its turn. */
+export type Waiting = EventOf<"user_message">;
+
+/** `parent` is the tool call of the subagent that a row comes from. */
 type Content =
-  | { kind: "message"; id: string; by: string; byId: string; text: string; state: "queued" | "sent" | "unsent" }
-  | { kind: "reply"; message: string | undefined; text: string }
-  | { kind: "thought"; message: string | undefined; text: string }
-  | { kind: "tool"; id: string; title: string; toolKind: string; state: StepState; output: string; edits: Edit[] }
-  | { kind: "plan"; entries: PlanEntry[] }
+  | { kind: "message"; message: Waiting; sent: boolean; placedAt: number }
+  | { kind: "reply"; message: string | undefined; text: string; parent: string | undefined }
+  | { kind: "thought"; message: string | undefined; text: string; parent: string | undefined }
   | {
-      kind: "card";
+      kind: "tool";
       id: string;
       title: string;
+      toolKind: string;
+      state: StepState;
+      output: string;
       edits: Edit[];
+      parent: string | undefined;
+    }
+  | { kind: "plan"; entries: PlanEntry[] }
+  | {
+      kind: "permission";
+      id: string;
+      title: string;
+      call: string;
       options: PermissionOption[];
-      open: boolean;
       answer?: { option: string; by: string };
     }
+  | {
+      kind: "question";
+      id: string;
+      title: string;
+      fields: Field[];
+      answer?: { values: Record<string, FieldValue> | undefined; by: string };
+    }
+  | {
+      kind: "turn";
+      turn: number;
+      stopped: boolean;
+      failure: string | undefined;
+      at: number;
+      reply: string;
+      hasCheckpoint: boolean;
+      mayHaveChanged: boolean;
+    }
+  | { kind: "shell"; command: string; state: StepState; exit: number | undefined; output: string }
+  | { kind: "edited"; by: string; paths: string[]; reverted: boolean }
   | { kind: "command"; command: string; state: StepState; log: string; forLanding: boolean }
   | { kind: "notice"; text: string }
   | { kind: "failure"; title: string; reason: string }
-  | { kind: "milestone"; icon: "stop" | "land" | "sync" | "rewind" | "archive"; text: string }
+  | { kind: "milestone"; icon: "land" | "sync" | "rewind" | "archive"; text: string }
   | { kind: "forked"; from: string; turn: number }
   | { kind: "landed"; trunk: string; commit: string; pushed: boolean }
   | { kind: "landing_failed"; reason: string; conflicts: string[]; check: FailedCheck | undefined }
@@ -35,6 +77,10 @@ type Content =
 /** `seq` is that of the event that opened the row. A row that changes is replaced, so rows can be memoised. */
 export type Row = Content & { seq: number };
 export type RowOf<Kind extends Row["kind"]> = Extract<Row, { kind: Kind }>;
+export type Card = RowOf<"permission" | "question">;
+
+/** The event that put a row in its place. Rows are in this order. */
+export const placeOf = (row: Row) => (row.kind === "message" ? row.placedAt : row.seq);
 
 export interface DevServer {
   state: ServerState;
@@ -44,18 +90,27 @@ export interface DevServer {
   log: string;
 }
 
-/** Everything that a chat's screen knows from its log. */
-export interface Transcript {
+/** What a run of a chat's events comes to. */
+export interface Folded {
   /** The last event taken in. */
   seq: number;
   rows: Row[];
-  /** Messages that wait behind other work. They join `rows` when their turn starts. */
-  queue: RowOf<"message">[];
-  /** A message that found the chat idle, and so is in `rows` already while it waits for a worker. */
-  upNext: string | undefined;
+  /** They join `rows` when their turn starts. */
+  queue: Waiting[];
+  /** Whether anybody has sent a message yet. */
+  hasBegun: boolean;
   turn: "running" | "stopping" | undefined;
-  /** Where the latest turn starts in `rows`. Agents' ids are unique only within a turn. */
-  turnStart: number;
+  /** Where the latest turn starts. Agents' ids are unique only within a turn. */
+  turnSeq: number;
+  /** The commits at the start of the turn and at its latest checkpoint, as far as they are known. */
+  turnCommits: { from?: string; to?: string };
+  /** The latest turn's. */
+  plan: PlanEntry[];
+  /** Those that wait for an answer. */
+  cards: Card[];
+  offers: Offers | undefined;
+  /** Whether a person's own command is running. */
+  inShell: boolean;
   progress: string | undefined;
   worker: WorkerState;
   workerFailure: string;
@@ -73,13 +128,18 @@ export interface Transcript {
   pageSeq: number;
 }
 
-export const EMPTY: Transcript = {
+export const EMPTY: Folded = {
   seq: 0,
   rows: [],
   queue: [],
-  upNext: undefined,
+  hasBegun: false,
   turn: undefined,
-  turnStart: 0,
+  turnSeq: 0,
+  turnCommits: {},
+  plan: [],
+  cards: [],
+  offers: undefined,
+  inShell: false,
   progress: undefined,
   worker: "asleep",
   workerFailure: "",
@@ -93,5 +153,23 @@ export const EMPTY: Transcript = {
   pageSeq: 0,
 };
 
+/** A run of the log, with its rows. */
+export interface Excerpt {
+  /** Earlier messages that still waited when it begins. */
+  waiting: Waiting[];
+  /** Without gaps. */
+  events: LogEvent[];
+  folded: Folded;
+}
+
+/** Everything that a chat's screen knows from its log: how things stand, and the latest rows. */
+export interface Transcript extends Folded {
+  /** The rows to show are here. The transcript's own `rows` are only those that later events depend on. */
+  latest: Excerpt;
+}
+
 /** Whether there is anything for Stop to stop. */
-export const isWorking = (t: Transcript) => Boolean(t.turn || t.upNext || t.queue.length > 0);
+export const isWorking = (t: Folded) => Boolean(t.turn || t.inShell || t.queue.length > 0);
+
+/** The message that waits only for a container. It shows in the transcript, and the others above the composer. */
+export const upNext = (t: Transcript) => (t.turn || t.landing ? undefined : t.queue[0]);

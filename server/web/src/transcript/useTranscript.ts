@@ -1,36 +1,51 @@
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import type { LogEvent } from "../api/types.ts";
+import { useRefetched } from "../chat/useRefetched.ts";
 import { followWithHint } from "../shell/connection.ts";
-import { fold } from "./fold/fold.ts";
-import { EMPTY, type Transcript } from "./model.ts";
+import { advance, NO_TRANSCRIPT, openTranscript } from "./excerpt.ts";
+import type { Transcript } from "./model.ts";
+import { fetchLatestPage } from "./requests.ts";
 
-/** Follows a chat's log, and renders at most once a frame however fast events come. */
-export function useTranscript(id: string): Transcript {
-  const [transcript, setTranscript] = useState(EMPTY);
+/** As often as reading needs, however fast events come. */
+const RENDER_EVERY_MS = 40;
+/** After this long without an event, the copy for reading offline is brought up to date. */
+const QUIET_MS = 1500;
+
+/** Opens a chat's log on its latest page, and follows it from there. Until then `seq` is 0, and `error` may say why. */
+export function useTranscript(id: string): Transcript & { error?: Error } {
+  const { data: page, error } = useRefetched(fetchLatestPage, id, 0);
+  const opened = useMemo(() => page && openTranscript(page), [page]);
+  const [followed, setFollowed] = useState<Transcript>();
 
   useEffect(() => {
-    let after = 0;
+    if (!opened) return;
+    let transcript = opened;
+    let after = opened.seq;
     let batch: LogEvent[] = [];
-    let frame = 0;
+    let renderTimer: ReturnType<typeof setTimeout> | undefined;
+    let quietTimer: ReturnType<typeof setTimeout> | undefined;
 
     function flush() {
-      const events = batch;
+      transcript = advance(transcript, batch);
       batch = [];
-      setTranscript((previous) => fold(previous, events));
+      setFollowed(transcript);
+      clearTimeout(quietTimer);
+      if (!transcript.turn || transcript.cards.length > 0)
+        quietTimer = setTimeout(() => fetchLatestPage(id).catch(() => {}), QUIET_MS);
     }
 
     const stop = followWithHint<LogEvent>({
       path: () => `/api/v1/chats/${id}/events?after=${after}`,
       onMessage(event) {
         after = event.seq;
-        if (batch.push(event) === 1) frame = requestAnimationFrame(flush);
+        if (batch.push(event) === 1) renderTimer = setTimeout(flush, RENDER_EVERY_MS);
       },
     });
     return () => {
       stop();
-      cancelAnimationFrame(frame);
+      clearTimeout(renderTimer);
     };
-  }, [id]);
+  }, [id, opened]);
 
-  return transcript;
+  return followed ?? opened ?? { ...NO_TRANSCRIPT, error };
 }

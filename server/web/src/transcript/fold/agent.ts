@@ -1,69 +1,99 @@
 import type { EventOf } from "../../api/types.ts";
-import type { Row, RowOf, StepState, Transcript } from "../model.ts";
-import { findRow, updateRow, updateRows } from "./rows.ts";
+import { type Card, type Folded, placeOf, type Row, type RowOf, type StepState } from "../model.ts";
+import { sendMessage } from "./messages.ts";
+import { findLast, findRow, interrupt, updateRow } from "./rows.ts";
 
-const AGENT_KINDS = new Set<Row["kind"]>(["reply", "thought", "tool", "card", "plan"]);
+const AGENT_KINDS = new Set<Row["kind"]>(["reply", "thought", "tool", "permission", "question", "plan"]);
 const TOOL_STATES = { pending: "running", in_progress: "running", completed: "done", failed: "failed" } as const;
 
-export function addText(t: Transcript, event: EventOf<"agent_text" | "agent_thought">) {
+export const parentOf = (row: Row) => ("parent" in row ? row.parent : undefined);
+
+export function startTurn(t: Folded, { seq, message, from }: EventOf<"turn_started">) {
+  sendMessage(t, message);
+  Object.assign(t, { turn: "running", turnSeq: seq, turnCommits: { from }, plan: [] } satisfies Partial<Folded>);
+}
+
+export function addText(t: Folded, event: EventOf<"agent_text" | "agent_thought">) {
   const kind = event.type === "agent_text" ? "reply" : "thought";
-  const message = event.message ?? undefined;
-  // Setup commands and notices arrive in mid-sentence, and must not split it.
-  const index = t.rows.findLastIndex((row, at) => at < t.turnStart || AGENT_KINDS.has(row.kind));
-  const last = index >= t.turnStart ? t.rows[index] : undefined;
-  if (last?.kind === kind && last.message === message) t.rows[index] = { ...last, text: last.text + event.text };
-  else t.rows.push({ kind, seq: event.seq, message, text: event.text });
+  const [message, parent] = [event.message ?? undefined, event.parent ?? undefined];
+  // Setup commands, notices and subagents arrive in mid-sentence, and must not split it.
+  const last = findLast(t, t.turnSeq, (row) => AGENT_KINDS.has(row.kind) && parentOf(row) === parent);
+  if (last?.kind === kind && last.message === message) updateRow(t, last, { text: last.text + event.text });
+  else t.rows.push({ kind, seq: event.seq, message, parent, text: event.text });
 }
 
-export function supersede(t: Transcript, message: string) {
+export function supersede(t: Folded, message: string) {
   const isCut = (row: Row) => (row.kind === "reply" || row.kind === "thought") && row.message === message;
-  t.rows = t.rows.filter((row, index) => index < t.turnStart || !isCut(row));
+  t.rows = t.rows.filter((row) => placeOf(row) < t.turnSeq || !isCut(row));
 }
 
-const findTool = (t: Transcript, id: string) => findRow(t, "tool", (row) => row.id === id, t.turnStart);
+export const findTool = (t: Folded, id: string) => findRow(t, "tool", (row) => row.id === id, t.turnSeq);
 
-export function noteToolCall(t: Transcript, event: EventOf<"tool_call">) {
+export function noteToolCall(t: Folded, event: EventOf<"tool_call">) {
   const known = findTool(t, event.id);
+  const title = event.title ?? known?.title;
+  // The call began before these events do, and its row is there.
+  if (title === undefined) return;
   const state: StepState = event.status ? TOOL_STATES[event.status] : (known?.state ?? "running");
   const row: RowOf<"tool"> = {
     kind: "tool",
     seq: known?.seq ?? event.seq,
     id: event.id,
-    title: event.title ?? known?.title ?? "Tool call",
+    title,
     toolKind: event.kind ?? known?.toolKind ?? "other",
     state: state === "running" && !t.turn ? "interrupted" : state,
     output: event.output ?? known?.output ?? "",
     edits: event.edits ?? known?.edits ?? [],
+    parent: known?.parent ?? event.parent ?? undefined,
   };
   if (known) updateRow(t, known, row);
   else t.rows.push(row);
 }
 
-export function replacePlan(t: Transcript, { seq, entries }: EventOf<"plan">) {
-  const known = findRow(t, "plan", () => true, t.turnStart);
+export function replacePlan(t: Folded, { seq, entries }: EventOf<"plan">) {
+  t.plan = entries;
+  const known = findRow(t, "plan", () => true, t.turnSeq);
   if (known) updateRow(t, known, { entries });
   else t.rows.push({ kind: "plan", seq, entries });
 }
 
-export function openCard(t: Transcript, { seq, id, title, options, tool_call }: EventOf<"permission_requested">) {
-  t.rows.push({ kind: "card", seq, id, title, options, edits: findTool(t, tool_call)?.edits ?? [], open: true });
+export function openCard(t: Folded, event: EventOf<"permission_requested" | "question_asked">) {
+  const { seq, id } = event;
+  const card: Card =
+    event.type === "question_asked"
+      ? { kind: "question", seq, id, title: event.text, fields: event.fields }
+      : { kind: "permission", seq, id, title: event.title, call: event.tool_call, options: event.options };
+  t.rows.push(card);
+  t.cards = [...t.cards, card];
 }
 
-export function answerCard(t: Transcript, { id, option, by }: EventOf<"permission_answered">) {
-  const card = findRow(t, "card", (row) => row.id === id, t.turnStart);
-  if (card) updateRow(t, card, { open: false, answer: { option, by: by.name } });
+export function answerCard(t: Folded, event: EventOf<"permission_answered" | "question_answered">) {
+  const by = event.by.name;
+  const isIt = ({ id }: Card) => id === event.id;
+  t.cards = t.cards.filter((card) => !isIt(card));
+  if (event.type === "question_answered") {
+    const card = findRow(t, "question", isIt, t.turnSeq);
+    if (card) updateRow(t, card, { answer: { values: event.values ?? undefined, by } });
+  } else {
+    const card = findRow(t, "permission", isIt, t.turnSeq);
+    if (card) updateRow(t, card, { answer: { option: event.option, by } });
+  }
 }
 
-export function closeCards(t: Transcript) {
-  updateRows(t, t.turnStart, (row) => row.kind === "card" && row.open && { ...row, open: false });
-}
-
-export function endTurn(t: Transcript) {
-  t.turn = undefined;
-  closeCards(t);
-  updateRows(
-    t,
-    t.turnStart,
-    (row) => row.kind === "tool" && row.state === "running" && { ...row, state: "interrupted" },
-  );
+export function endTurn(t: Folded, { seq, at, turn, outcome, error }: EventOf<"turn_ended">) {
+  const { from, to } = t.turnCommits;
+  const reply = findRow(t, "reply", (row) => !row.parent, t.turnSeq)?.text ?? "";
+  interrupt(t, (row) => row.kind === "tool");
+  t.rows.push({
+    kind: "turn",
+    seq,
+    at,
+    turn,
+    reply,
+    stopped: outcome === "stopped",
+    failure: outcome === "failed" ? (error ?? "") : undefined,
+    hasCheckpoint: to !== undefined,
+    mayHaveChanged: to !== undefined && to !== from,
+  });
+  Object.assign(t, { turn: undefined, turnCommits: {}, cards: [] } satisfies Partial<Folded>);
 }

@@ -1,11 +1,19 @@
 import type { LogEvent } from "../../api/types.ts";
-import { EMPTY, type RowOf, type Transcript } from "../model.ts";
-import { addText, answerCard, closeCards, endTurn, noteToolCall, openCard, replacePlan, supersede } from "./agent.ts";
-import { dropWaitingMessages, queueMessage, sendMessage } from "./messages.ts";
-import { interruptCommands, moveWorker, noteCommand, noteServer } from "./worker.ts";
+import { EMPTY, type Folded, type RowOf } from "../model.ts";
+import { addText, answerCard, endTurn, noteToolCall, openCard, replacePlan, startTurn, supersede } from "./agent.ts";
+import { dropWaitingMessages, moveMessage, queueMessage, withdrawMessage } from "./messages.ts";
+import {
+  endShell,
+  interruptCommands,
+  interruptShell,
+  moveWorker,
+  noteCommand,
+  noteServer,
+  startShell,
+} from "./worker.ts";
 
 /** Takes in a batch of events, skipping any that were seen before. `previous` is left as it was. */
-export function fold(previous: Transcript, events: readonly LogEvent[]): Transcript {
+export function fold(previous: Folded, events: readonly LogEvent[]): Folded {
   // One copy for the whole batch, which the functions below change in place.
   const t = { ...previous, rows: [...previous.rows] };
   for (const event of events) {
@@ -17,7 +25,7 @@ export function fold(previous: Transcript, events: readonly LogEvent[]): Transcr
   return t;
 }
 
-function apply(t: Transcript, event: LogEvent) {
+function apply(t: Folded, event: LogEvent) {
   const { seq } = event;
   const milestone = (icon: RowOf<"milestone">["icon"], text: string) =>
     t.rows.push({ kind: "milestone", seq, icon, text });
@@ -25,14 +33,15 @@ function apply(t: Transcript, event: LogEvent) {
 
   switch (event.type) {
     case "user_message":
-      queueMessage(t, event);
-      t.offer = undefined;
-      break;
+      noteTalk(t);
+      return queueMessage(t, event);
+    case "message_moved":
+      return moveMessage(t, event.id, event.before);
+    case "message_withdrawn":
+      return withdrawMessage(t, event.id);
     case "turn_started":
-      sendMessage(t, event.message);
-      t.turn = "running";
-      t.turnStart = t.rows.length;
-      break;
+      noteTalk(t);
+      return startTurn(t, event);
     case "agent_text":
     case "agent_thought":
       return addText(t, event);
@@ -43,18 +52,30 @@ function apply(t: Transcript, event: LogEvent) {
     case "plan":
       return replacePlan(t, event);
     case "permission_requested":
+    case "question_asked":
       return openCard(t, event);
     case "permission_answered":
+    case "question_answered":
       return answerCard(t, event);
+    case "agent_offers":
+      t.offers = { commands: event.commands, options: event.options };
+      break;
     case "stop_requested":
       return stop(t);
     case "turn_ended":
-      endTurn(t);
-      if (event.outcome === "stopped") milestone("stop", "Stopped");
-      if (event.outcome === "failed") failure("The turn failed", event.error ?? "");
-      break;
+      noteTalk(t);
+      return endTurn(t, event);
     case "checkpoint":
       t.filesSeq = t.pageSeq = seq;
+      if (event.turn != null) t.turnCommits = { ...t.turnCommits, to: event.checkpoint.commit };
+      break;
+
+    case "shell_requested":
+      return startShell(t, event);
+    case "shell_ended":
+      return endShell(t, event);
+    case "files_edited":
+      t.rows.push({ kind: "edited", seq, by: event.by.name, paths: event.paths, reverted: event.reverted });
       break;
 
     case "worker":
@@ -94,7 +115,7 @@ function apply(t: Transcript, event: LogEvent) {
       break;
     case "sync_requested":
       // Before the first message, it is only a spare keeping up with the trunk.
-      t.sync = t.rows.some((row) => row.kind === "message") ? "requested" : undefined;
+      t.sync = t.hasBegun ? "requested" : undefined;
       break;
     case "synced":
       if (event.error) {
@@ -117,9 +138,18 @@ function apply(t: Transcript, event: LogEvent) {
     case "forked":
       dropWaitingMessages(t);
       interruptCommands(t, { forLanding: false });
+      interruptShell(t);
       t.rows.push({ kind: "forked", seq, from: event.from, turn: event.turn });
       // What came before is history: none of it runs in this chat.
-      Object.assign(t, EMPTY, { seq, rows: t.rows, turnStart: t.rows.length, filesSeq: seq, pageSeq: seq });
+      Object.assign(t, EMPTY, {
+        seq,
+        rows: t.rows,
+        offers: t.offers,
+        hasBegun: true,
+        turnSeq: seq,
+        filesSeq: seq,
+        pageSeq: seq,
+      });
       break;
     case "archive_requested":
       stop(t);
@@ -140,28 +170,24 @@ function apply(t: Transcript, event: LogEvent) {
       t.archive = undefined;
       t.pageSeq = seq;
       break;
-    case "message_moved":
-    case "message_withdrawn":
-    case "question_asked":
-    case "question_answered":
-    case "agent_offers":
-    case "shell_requested":
-    case "shell_ended":
-    case "files_edited":
-      break;
     default:
       // A newer server may know more events than this page does. One that the schema knows must have a case.
       event satisfies never;
   }
 }
 
-function stop(t: Transcript) {
+function noteTalk(t: Folded) {
+  t.hasBegun = true;
+  t.offer = undefined;
+}
+
+function stop(t: Folded) {
   dropWaitingMessages(t);
-  closeCards(t);
+  t.cards = [];
   if (t.turn) t.turn = "stopping";
 }
 
-function endLanding(t: Transcript) {
+function endLanding(t: Folded) {
   t.landing = undefined;
   interruptCommands(t, { forLanding: true });
 }

@@ -1,31 +1,33 @@
-import type { EventOf } from "../../api/types.ts";
-import { isWorking, type RowOf, type Transcript } from "../model.ts";
-import { findRow, updateRow } from "./rows.ts";
+import type { Folded, Waiting } from "../model.ts";
 
-export function queueMessage(t: Transcript, { seq, id, by, text }: EventOf<"user_message">) {
-  const row: RowOf<"message"> = { kind: "message", seq, id, by: by.name, byId: by.id, text, state: "queued" };
-  if (isWorking(t) || t.landing) {
-    t.queue = [...t.queue, row];
-  } else {
-    t.rows.push(row);
-    t.upNext = id;
-  }
+export function queueMessage(t: Folded, message: Waiting) {
+  const index = t.queue.findIndex(({ id }) => id === message.replaces);
+  t.queue = index < 0 ? [...t.queue, message] : t.queue.with(index, message);
 }
 
-export function sendMessage(t: Transcript, id: string) {
-  settle(t, "sent", (each) => each === id);
+export function withdrawMessage(t: Folded, id: string) {
+  t.queue = t.queue.filter((message) => message.id !== id);
 }
 
-export function dropWaitingMessages(t: Transcript) {
-  settle(t, "unsent", () => true);
+export function moveMessage(t: Folded, id: string, before: string | null | undefined) {
+  const message = t.queue.find((each) => each.id === id);
+  if (!message || id === before) return;
+  withdrawMessage(t, id);
+  const index = t.queue.findIndex((each) => each.id === before);
+  t.queue = t.queue.toSpliced(index < 0 ? t.queue.length : index, 0, message);
 }
 
-function settle(t: Transcript, state: "sent" | "unsent", applies: (id: string) => boolean) {
-  if (t.upNext !== undefined && applies(t.upNext)) {
-    const row = findRow(t, "message", ({ id }) => id === t.upNext);
-    if (row) updateRow(t, row, { state });
-    t.upNext = undefined;
-  }
-  for (const row of t.queue) if (applies(row.id)) t.rows.push({ ...row, state });
-  t.queue = t.queue.filter((row) => !applies(row.id));
+export function sendMessage(t: Folded, id: string) {
+  const message = t.queue.find((each) => each.id === id);
+  if (message) place(t, message, true);
+  withdrawMessage(t, id);
+}
+
+export function dropWaitingMessages(t: Folded) {
+  for (const message of t.queue.toSorted((a, b) => a.seq - b.seq)) place(t, message, false);
+  t.queue = [];
+}
+
+function place(t: Folded, message: Waiting, sent: boolean) {
+  t.rows.push({ kind: "message", seq: message.seq, placedAt: t.seq, message, sent });
 }

@@ -1,24 +1,29 @@
-import type { Row, RowOf, Transcript } from "../model.ts";
+import { type Folded, placeOf, type Row, type RowOf } from "../model.ts";
 
-/** The last row of a kind that passes `test`, looking no further back than index `from`. */
-export function findRow<Kind extends Row["kind"]>(
-  t: Transcript,
-  kind: Kind,
-  test: (row: RowOf<Kind>) => boolean,
-  from = 0,
-): RowOf<Kind> | undefined {
-  for (let index = t.rows.length - 1; index >= from; index--) {
-    const row = t.rows[index];
-    if (row?.kind === kind && test(row as RowOf<Kind>)) return row as RowOf<Kind>;
-  }
-  return undefined;
+/** The last row that passes `test`, looking no further back than the event `since`. */
+export function findLast(t: Folded, since: number, test: (row: Row) => boolean): Row | undefined {
+  const row = t.rows.findLast((each) => placeOf(each) < since || test(each));
+  return row && placeOf(row) >= since ? row : undefined;
 }
 
-export function updateRow<R extends Row>(t: Transcript, row: R, change: Partial<R>) {
+export function findRow<Kind extends Row["kind"]>(
+  t: Folded,
+  kind: Kind,
+  test: (row: RowOf<Kind>) => boolean,
+  since = 0,
+) {
+  return findLast(t, since, (row) => row.kind === kind && test(row as RowOf<Kind>)) as RowOf<Kind> | undefined;
+}
+
+export function updateRow<R extends Row>(t: Folded, row: R, change: Partial<R>) {
   t.rows[t.rows.lastIndexOf(row)] = { ...row, ...change };
 }
 
-/** Replaces each row from index `from` on with what `change` returns for it, if anything. */
-export function updateRows(t: Transcript, from: number, change: (row: Row) => Row | false) {
-  for (const [offset, row] of t.rows.slice(from).entries()) t.rows[from + offset] = change(row) || row;
+type Step = RowOf<"tool" | "command" | "shell">;
+
+/** Ends the running steps that pass `test`. */
+export function interrupt(t: Folded, test: (row: Step) => boolean) {
+  t.rows = t.rows.map((row) =>
+    "state" in row && row.state === "running" && test(row) ? { ...row, state: "interrupted" } : row,
+  );
 }

@@ -1,16 +1,16 @@
 import type { EventOf } from "../../api/types.ts";
-import type { RowOf, Transcript } from "../model.ts";
+import type { Folded, RowOf } from "../model.ts";
 import { dropWaitingMessages } from "./messages.ts";
-import { findRow, updateRow, updateRows } from "./rows.ts";
+import { findRow, interrupt, updateRow } from "./rows.ts";
 
-export function moveWorker(t: Transcript, { seq, state, reason }: EventOf<"worker">) {
+export function moveWorker(t: Folded, { seq, state, reason }: EventOf<"worker">) {
   t.worker = state;
   t.workerFailure = state === "failed" ? (reason ?? "") : "";
-  if (state === "ready") return;
-  // Whatever ran in the previous container is gone.
+  // Whatever ran in the previous container is gone, and a new one starts nothing until it is ready.
   t.servers = new Map();
   t.failedSetup = undefined;
   interruptCommands(t, { forLanding: false });
+  if (state === "failed" || state === "lost") interruptShell(t);
   if (state === "failed") {
     dropWaitingMessages(t);
     t.rows.push({ kind: "failure", seq, title: "The container could not start", reason: reason ?? "" });
@@ -19,12 +19,12 @@ export function moveWorker(t: Transcript, { seq, state, reason }: EventOf<"worke
   }
 }
 
-export function noteServer(t: Transcript, { seq, name, state, reason, log }: EventOf<"server">) {
+export function noteServer(t: Folded, { seq, name, state, reason, log }: EventOf<"server">) {
   t.servers = new Map(t.servers).set(name, { state, seq, reason: reason ?? "", log: log ?? "" });
   t.pageSeq = seq;
 }
 
-export function noteCommand(t: Transcript, event: EventOf<"command">) {
+export function noteCommand(t: Folded, event: EventOf<"command">) {
   const { seq, command } = event;
   const state = event.state === "passed" ? "done" : event.state;
   const log = event.log ?? "";
@@ -42,13 +42,25 @@ export function noteCommand(t: Transcript, event: EventOf<"command">) {
 }
 
 /** A landing's commands run in a container of their own, so they end apart from the chat's. */
-export function interruptCommands(t: Transcript, { forLanding }: { forLanding: boolean }) {
-  updateRows(
-    t,
-    0,
-    (row) =>
-      row.kind === "command" &&
-      row.state === "running" &&
-      row.forLanding === forLanding && { ...row, state: "interrupted" },
-  );
+export function interruptCommands(t: Folded, { forLanding }: { forLanding: boolean }) {
+  interrupt(t, (row) => row.kind === "command" && row.forLanding === forLanding);
+}
+
+export function startShell(t: Folded, { seq, command }: EventOf<"shell_requested">) {
+  t.inShell = true;
+  t.rows.push({ kind: "shell", seq, command, state: "running", exit: undefined, output: "" });
+}
+
+export function endShell(t: Folded, { seq, command, exit, output }: EventOf<"shell_ended">) {
+  t.inShell = false;
+  const state = exit == null ? "interrupted" : exit === 0 ? "done" : "failed";
+  const ended = { state, exit: exit ?? undefined, output } as const;
+  const started = findRow(t, "shell", (row) => row.state === "running");
+  if (started) updateRow(t, started, ended);
+  else t.rows.push({ kind: "shell", seq, command, ...ended });
+}
+
+export function interruptShell(t: Folded) {
+  t.inShell = false;
+  interrupt(t, (row) => row.kind === "shell");
 }

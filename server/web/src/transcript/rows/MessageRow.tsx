@@ -1,21 +1,34 @@
+import { useState } from "react";
 import { useMe } from "../../auth/me.ts";
 import { useOpenChat } from "../../chat/openChat.ts";
-import { editDraft } from "../../composer/drafts.ts";
+import { Attachments } from "../../composer/attachments/Attachments.tsx";
+import { takeBack } from "../../composer/drafts.ts";
+import { stripEscapes } from "../../ui/text.ts";
 import type { RowOf } from "../model.ts";
 
-export function MessageRow({ row, waitsInLine }: { row: RowOf<"message">; waitsInLine?: boolean }) {
+const SHORT_LINES = 14;
+const SHORT_LENGTH = 1000;
+
+export function MessageRow({ row: { message, sent } }: { row: RowOf<"message"> }) {
   const chat = useOpenChat();
-  const isUnsent = row.state === "unsent";
-  const notes = [row.byId !== useMe().id && row.by, waitsInLine && "Queued", isUnsent && "Not sent"].filter(Boolean);
-  const putBack = () => editDraft(chat.id, (draft) => (draft ? `${draft}\n\n${row.text}` : row.text));
+  const notes = [message.by.id !== useMe().id && message.by.name, !sent && "Not sent"].filter(Boolean);
+  const [isWhole, setWhole] = useState(false);
+  const text = stripEscapes(message.text).trimEnd();
+  const start = text.slice(0, SHORT_LENGTH).split("\n", SHORT_LINES).join("\n");
   return (
-    <div className={waitsInLine || isUnsent ? "message undelivered" : "message"}>
-      <p>{row.text}</p>
-      {notes.length > 0 && (
+    <div className={sent ? "message" : "message undelivered"}>
+      {text && <p>{isWhole || start === text ? text : `${start}…`}</p>}
+      <Attachments attachments={message.attachments ?? []} />
+      {(notes.length > 0 || start !== text) && (
         <div className="message-notes">
           {notes.join(" · ")}
-          {isUnsent && chat.canSteer && (
-            <button type="button" className="text-button" onClick={putBack}>
+          {start !== text && (
+            <button type="button" className="text-button" onClick={() => setWhole(!isWhole)}>
+              {isWhole ? "Show less" : "Show all"}
+            </button>
+          )}
+          {!sent && chat.canSteer && (
+            <button type="button" className="text-button" onClick={() => takeBack(chat.id, message)}>
               Use this text
             </button>
           )}

@@ -1,5 +1,6 @@
-import { Circle, CircleCheck, CircleDot, CircleX } from "lucide-react";
-import type { RowOf } from "../model.ts";
+import { Circle, CircleCheck, CircleDot, CircleX, ListChecks } from "lucide-react";
+import type { PlanEntry } from "../../api/types.ts";
+import { Step } from "./Step.tsx";
 
 const ICONS = {
   pending: <Circle className="tone-faint" aria-label="To do" />,
@@ -8,21 +9,24 @@ const ICONS = {
   failed: <CircleX className="tone-bad" aria-label="Failed" />,
 };
 
-export function PlanRow({ row: { entries } }: { row: RowOf<"plan"> }) {
+export function PlanRow({ entries }: { entries: PlanEntry[] }) {
   if (entries.length === 0) return null;
   const done = entries.filter((entry) => entry.status === "completed").length;
+  const current = entries.find((entry) => entry.status === "in_progress");
+  const title = (
+    <>
+      Plan · {done} of {entries.length} <span className="step-detail gist">{current?.content}</span>
+    </>
+  );
   return (
-    <div className="plan">
-      <p>
-        <strong>Plan</strong> {done} of {entries.length}
-      </p>
-      <ol>
+    <Step icon={<ListChecks />} title={title}>
+      <ol className="plan">
         {entries.map((entry, index) => (
           <li key={index} data-status={entry.status}>
             {ICONS[entry.status]} {entry.content}
           </li>
         ))}
       </ol>
-    </div>
+    </Step>
   );
 }

@@ -1,58 +1,54 @@
-import { Archive, Brain, CircleStop, GitFork, GitPullRequestArrow, History, Info, RefreshCw } from "lucide-react";
+import { Archive, GitFork, GitPullRequestArrow, History, Info, RefreshCw } from "lucide-react";
 import { memo, type ReactElement } from "react";
 import { Link } from "wouter";
 import { ConflictsRow, LandedRow, LandingFailedRow } from "../../landing/rows.tsx";
-import { Markdown } from "../../markdown/Markdown.tsx";
 import { Callout } from "../../ui/Callout.tsx";
-import { Disclosure } from "../../ui/Disclosure.tsx";
 import type { Row } from "../model.ts";
-import { CardRow } from "./CardRow.tsx";
+import { PermissionRow, QuestionRow } from "./closedCards.tsx";
 import { MessageRow } from "./MessageRow.tsx";
 import { PlanRow } from "./PlanRow.tsx";
-import { CommandRow, ToolRow } from "./steps.tsx";
+import { CommandRow, EditedRow, ShellRow, ToolRow } from "./steps.tsx";
+import { TurnRow } from "./TurnRow.tsx";
+import { ReplyRow, ThoughtRow } from "./words.tsx";
 
 const MILESTONE_ICONS = {
-  stop: <CircleStop />,
   land: <GitPullRequestArrow />,
   sync: <RefreshCw />,
   rewind: <History />,
   archive: <Archive />,
 };
 
-/** `offering` says that the row's suggested next step still applies. */
-export const RowView = memo(function RowView({ row, offering }: { row: Row; offering: boolean }): ReactElement {
+interface Props {
+  row: Row;
+  isMarked: boolean;
+  /** Whether the row's suggested next step still applies. */
+  offering: boolean;
+}
+
+export const RowView = memo(function RowView({ row, isMarked, offering }: Props): ReactElement {
   switch (row.kind) {
     case "message":
       return <MessageRow row={row} />;
     case "reply":
-      return (
-        <div data-reply className="reply">
-          <Markdown text={row.text} />
-        </div>
-      );
+      return <ReplyRow row={row} />;
     case "thought":
-      return (
-        <Disclosure
-          className="step"
-          summary={
-            <>
-              <Brain /> Thinking
-            </>
-          }
-        >
-          <div className="step-body thought">
-            <Markdown text={row.text} />
-          </div>
-        </Disclosure>
-      );
+      return <ThoughtRow row={row} open={isMarked} />;
     case "tool":
-      return <ToolRow row={row} />;
+      return <ToolRow row={row} open={isMarked} />;
     case "command":
       return <CommandRow row={row} />;
+    case "shell":
+      return <ShellRow row={row} />;
+    case "edited":
+      return <EditedRow row={row} />;
     case "plan":
-      return <PlanRow row={row} />;
-    case "card":
-      return <CardRow row={row} />;
+      return <PlanRow entries={row.entries} />;
+    case "permission":
+      return <PermissionRow row={row} />;
+    case "question":
+      return <QuestionRow row={row} />;
+    case "turn":
+      return <TurnRow row={row} />;
     case "notice":
       return (
         <p className="line">

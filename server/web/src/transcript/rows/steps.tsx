@@ -1,6 +1,6 @@
 import {
   Brain,
-  CircleX,
+  FilePen,
   FileText,
   FolderInput,
   Globe,
@@ -8,16 +8,17 @@ import {
   Search,
   SquareTerminal,
   Trash2,
+  Undo2,
   Wrench,
 } from "lucide-react";
-import type { ReactNode } from "react";
 import { EditView } from "../../diff/EditView.tsx";
+import { FileLink } from "../../markdown/FileLink.tsx";
 import { Markdown } from "../../markdown/Markdown.tsx";
-import { Disclosure } from "../../ui/Disclosure.tsx";
+import { outlineFile } from "../../preview/bridge.ts";
 import { Log } from "../../ui/Log.tsx";
-import { Spinner } from "../../ui/Spinner.tsx";
-import { stripEscapes } from "../../ui/text.ts";
+import { count, stripEscapes } from "../../ui/text.ts";
 import type { RowOf, StepState } from "../model.ts";
+import { Step } from "./Step.tsx";
 
 const TOOL_ICONS = new Map(
   Object.entries({
@@ -32,18 +33,52 @@ const TOOL_ICONS = new Map(
   }),
 );
 
-export function ToolRow({ row }: { row: RowOf<"tool"> }) {
-  const title = row.toolKind === "execute" ? <code>{row.title}</code> : row.title;
-  return (
-    <Step icon={TOOL_ICONS.get(row.toolKind) ?? <Wrench />} title={title} state={row.state}>
-      {row.edits.map((edit, index) => (
-        <EditView key={index} edit={edit} />
-      ))}
-      {row.output && <Markdown text={stripEscapes(row.output)} />}
-      {!row.output && row.edits.length === 0 && <p>No output</p>}
+export function ToolRow({ row, open }: { row: RowOf<"tool">; open: boolean }) {
+  const title = stripEscapes(row.title);
+  const path = row.edits[0]?.path;
+  const step = (
+    <Step
+      icon={TOOL_ICONS.get(row.toolKind) ?? <Wrench />}
+      title={row.toolKind === "execute" ? <code>{title}</code> : title}
+      state={row.state}
+      open={open}
+    >
+      <ToolResult row={row} />
     </Step>
   );
+  return (
+    <div
+      onPointerEnter={path ? () => outlineFile(path) : undefined}
+      onPointerLeave={path ? () => outlineFile(undefined) : undefined}
+    >
+      {step}
+    </div>
+  );
 }
+
+export function ToolResult({ row: { edits, output, state } }: { row: RowOf<"tool"> }) {
+  return (
+    <>
+      {edits.map((edit, index) => (
+        <EditView key={index} edit={edit} />
+      ))}
+      {output && (
+        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a keyboard must be able to scroll it
+        <div className="tool-output" tabIndex={0}>
+          <Markdown text={output} />
+        </div>
+      )}
+      {!output && edits.length === 0 && <NoOutput state={state} />}
+    </>
+  );
+}
+
+const NoOutput = ({ state }: { state: StepState }) => (
+  <p className="aside">{state === "running" ? "Its output appears when it ends" : "No output"}</p>
+);
+
+const Output = ({ text, state }: { text: string; state: StepState }) =>
+  text.trim() ? <Log text={text} /> : <NoOutput state={state} />;
 
 export function CommandRow({ row }: { row: RowOf<"command"> }) {
   const title = (
@@ -52,35 +87,54 @@ export function CommandRow({ row }: { row: RowOf<"command"> }) {
     </>
   );
   return (
-    <Step icon={<SquareTerminal />} title={title} state={row.state} openByDefault={row.state === "failed"}>
-      {row.log.trim() ? (
-        <Log text={row.log} />
-      ) : (
-        <p>{row.state === "running" ? "Its output appears when it ends" : "No output"}</p>
-      )}
+    <Step icon={<SquareTerminal />} title={title} state={row.state} open={row.state === "failed"}>
+      <Output text={row.log} state={row.state} />
     </Step>
   );
 }
 
-interface StepProps {
-  icon: ReactNode;
-  title: ReactNode;
-  state: StepState;
-  openByDefault?: boolean;
-  children: ReactNode;
+/** A person's own `!command`. They ran it for its output, so it starts open. */
+export function ShellRow({ row: { command, state, exit, output } }: { row: RowOf<"shell"> }) {
+  return (
+    <Step
+      icon={<SquareTerminal />}
+      title={<code>!{command}</code>}
+      detail={exit ? `exit ${exit}` : undefined}
+      state={state}
+      open={state !== "running"}
+    >
+      <Output text={output} state={state} />
+    </Step>
+  );
 }
 
-function Step({ icon, title, state, openByDefault, children }: StepProps) {
-  const summary = (
-    <>
-      {state === "running" ? <Spinner /> : state === "failed" ? <CircleX className="tone-bad" /> : icon}
-      <span className="step-title">{title}</span>
-      {state !== "done" && <span className={state === "running" ? "visually-hidden" : "step-state"}>{state}</span>}
-    </>
-  );
+export function EditedRow({ row: { by, paths, reverted } }: { row: RowOf<"edited"> }) {
+  const icon = reverted ? <Undo2 /> : <FilePen />;
+  const verb = `${by} ${reverted ? "discarded changes to" : "edited"}`;
+  const links = paths.map((path) => (
+    <FileLink key={path} target={path}>
+      {path}
+    </FileLink>
+  ));
+  if (paths.length === 1) {
+    return (
+      <p className="line">
+        {icon}
+        <span>
+          {verb} {links}
+        </span>
+      </p>
+    );
+  }
+  // The event names the first hundred.
+  const files = paths.length === 100 ? "100 files or more" : count(paths.length, "file");
   return (
-    <Disclosure className="step" summary={summary} openByDefault={openByDefault}>
-      <div className="step-body">{children}</div>
-    </Disclosure>
+    <Step icon={icon} title={`${verb} ${files}`}>
+      <ul className="aside">
+        {links.map((link) => (
+          <li key={link.key}>{link}</li>
+        ))}
+      </ul>
+    </Step>
   );
 }

@@ -1,0 +1,84 @@
+import { Square } from "lucide-react";
+import { useEffect } from "react";
+import { useAgents } from "../agents/agents.ts";
+import type { ChatDetail } from "../api/types.ts";
+import { restoreChat, sendMessage, stopChat } from "../chat/requests.ts";
+import { useCommands } from "../commands/useCommands.ts";
+import { isWorking, type Transcript } from "../transcript/model.ts";
+import { ActionButton } from "../ui/ActionButton.tsx";
+import { IconButton } from "../ui/IconButton.tsx";
+import { attempt } from "../ui/toast.tsx";
+import { Composer } from "./Composer.tsx";
+import { isEmpty } from "./draft.ts";
+import { readDraft } from "./drafts.ts";
+import { Queue } from "./Queue.tsx";
+import { clearSent } from "./sent.ts";
+
+const STOP_SHORTCUT = "Mod+.";
+
+interface Props {
+  chat: ChatDetail;
+  transcript: Transcript;
+}
+
+/** The queue and the composer, or why there is none. */
+export function ChatFooter({ chat, transcript }: Props) {
+  if (transcript.archive === "requested") return null;
+  return (
+    <div className="chat-footer">
+      <Queue transcript={transcript} />
+      {transcript.archive ? (
+        <div className="no-composer">
+          <p>This chat is archived. Its work is kept.</p>
+          {chat.can_drive && <ActionButton action={() => restoreChat(chat.id)}>Restore</ActionButton>}
+        </div>
+      ) : chat.can_drive ? (
+        <ChatComposer chat={chat} transcript={transcript} />
+      ) : (
+        <p className="no-composer">You can follow {chat.owner}’s chat, but not steer it.</p>
+      )}
+    </div>
+  );
+}
+
+function ChatComposer({ chat, transcript }: Props) {
+  const agent = useAgents().data?.find(({ id }) => id === chat.agent);
+  const { offers, filesSeq, queue, latest } = transcript;
+  const working = isWorking(transcript);
+  const stop = () => stopChat(chat.id);
+  useCommands([
+    working && { id: "stop", title: "Stop the agent", icon: <Square />, shortcut: STOP_SHORTCUT, run: stop },
+  ]);
+
+  // A message may arrive although its sender never hears so.
+  useEffect(() => {
+    const draft = readDraft(chat.id);
+    if (isEmpty(draft)) return;
+    const messages = [...queue, ...latest.folded.rows.flatMap((row) => (row.kind === "message" ? [row.message] : []))];
+    if (messages.some(({ id }) => id === draft.id)) clearSent(chat.id, draft);
+  }, [chat.id, queue, latest]);
+
+  return (
+    <Composer
+      draftKey={chat.id}
+      placeholder={working ? "Queue a follow-up" : `Message ${agent?.name ?? chat.agent}`}
+      project={chat.project}
+      agent={chat.agent}
+      modes={agent?.modes ?? []}
+      usualMode={chat.mode}
+      chat={{ offers, filesSeq, options: chat.options, draftVersion: chat.draft_version }}
+      onSend={(message, signal) => sendMessage(chat.id, message, signal)}
+      actions={
+        working && (
+          <IconButton
+            className="stop"
+            label="Stop"
+            icon={<Square />}
+            shortcut={STOP_SHORTCUT}
+            onClick={() => attempt(stop)}
+          />
+        )
+      }
+    />
+  );
+}

@@ -1,0 +1,32 @@
+import { useEffect, useRef } from "react";
+import type { Row, Transcript } from "./model.ts";
+
+const MAX_LENGTH = 2000;
+
+function toSpeech(row: Row) {
+  if (row.kind === "permission") return `The agent asks for permission: ${row.title}`;
+  if (row.kind === "question") return `The agent asks: ${row.title}`;
+  if (row.kind === "failure") return `${row.title}. ${row.reason}`;
+  if (row.kind !== "turn") return undefined;
+  if (row.failure !== undefined) return `The turn failed. ${row.failure}`;
+  return row.stopped ? "Stopped." : `The agent finished. ${row.reply.replace(/[*`#|]/g, "")}`;
+}
+
+/** Tells a screen reader of finished replies and of cards. The log itself is silent: it changes with every word. */
+export function Announcer({ transcript }: { transcript: Transcript }) {
+  const region = useRef<HTMLDivElement & { ariaNotify?: (text: string) => void }>(null);
+  const heard = useRef(transcript.seq);
+  const { seq, rows } = transcript.latest.folded;
+
+  useEffect(() => {
+    const news = rows.flatMap((row) => (row.seq > heard.current && toSpeech(row)) || []);
+    heard.current = seq;
+    const text = news.at(-1)?.slice(0, MAX_LENGTH);
+    if (!text || !region.current) return;
+    // Where it exists, this leaves no second copy of the reply for a search of the page to find.
+    if (region.current.ariaNotify) region.current.ariaNotify(text);
+    else region.current.replaceChildren(text);
+  }, [seq, rows]);
+
+  return <div ref={region} className="visually-hidden" aria-live="polite" data-announcer />;
+}

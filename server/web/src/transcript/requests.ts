@@ -1,0 +1,29 @@
+import { api, inChat, unwrap } from "../api/client.ts";
+import { remembered } from "../api/offline.ts";
+import type { CardAnswer, Changes, Page } from "../api/types.ts";
+
+/** With no bounds, the latest. */
+export const fetchPage = (
+  id: string,
+  query: { before?: number; after?: number } = {},
+  signal?: AbortSignal,
+): Promise<Page> => unwrap(api.GET("/api/v1/chats/{id}/page", { params: { path: { id }, query }, signal }));
+
+export const answerCard = (id: string, body: CardAnswer) =>
+  unwrap(api.POST("/api/v1/chats/{id}/answers", { ...inChat(id), body }));
+
+/** Offline, the one that this browser saw last. */
+export const fetchLatestPage = (id: string) => remembered(`page ${id}`, () => fetchPage(id));
+
+export const rewindTo = (id: string, turn: number) =>
+  unwrap(api.POST("/api/v1/chats/{id}/rewind", { ...inChat(id), body: { turn } }));
+
+export const forkFrom = (id: string, turn: number) =>
+  unwrap(api.POST("/api/v1/chats/{id}/fork", { ...inChat(id), body: { turn } }));
+
+export async function fetchTurnChanges(id: string, turn: number): Promise<Changes> {
+  const params = { path: { id }, query: { turn, patches: false } };
+  const { files } = await unwrap(api.GET("/api/v1/chats/{id}/diff", { params }));
+  const total = (side: "added" | "removed") => files.reduce((sum, file) => sum + file[side], 0);
+  return { files: files.length, added: total("added"), removed: total("removed") };
+}

@@ -1,0 +1,12 @@
+import { createContext } from "react";
+
+/** What rows need to know beyond their own events. It seldom changes, so memoised rows stay that way. */
+export const Standing = createContext({
+  /** Whether the rows reach the end of the log. If not, a step that seems to run may have ended since. */
+  isCurrent: true,
+  isIdle: true,
+  /** The row whose suggested next step still applies. */
+  offer: undefined as number | undefined,
+  /** The row that the address names. */
+  marked: undefined as number | undefined,
+});
