@@ -25,11 +25,13 @@ export async function openChat(page, chat, query = "") {
 export const untilValue = (field, value) => eventually(async () => (await field.inputValue()) === value);
 
 /** The events of a type on a chat's latest page. */
-export const logged = async (chat, type) => (await api("GET", `/chats/${chat}/page`)).events.filter((event) => event.type === type);
+export const logged = async (chat, type) =>
+  (await api("GET", `/chats/${chat}/page`)).events.filter((event) => event.type === type);
 
 /** Steps for the agent of tests/support/agent.mjs. */
 export const step = (verb, argument) => `${verb}: ${JSON.stringify(argument)}`;
-export const toolCall = (toolCallId, kind, title, more) => step("UPDATE", { sessionUpdate: "tool_call", toolCallId, kind, title, status: "completed", ...more });
+export const toolCall = (toolCallId, kind, title, more) =>
+  step("UPDATE", { sessionUpdate: "tool_call", toolCallId, kind, title, status: "completed", ...more });
 
 /** Holds the turn until `release` is called with the same name. */
 export const gate = (name) => `RUN: until [ -e /tmp/${name} ]; do sleep 0.05; done`;
