@@ -81,7 +81,7 @@ await drive(SIZE, async (page) => {
   ];
   assert.equal(header.y, list.y, "the header sticks");
   const place = await middle.boundingBox();
-  await runTurn(chat, "seq 300 > above.txt; sed -i 's/= 9991;/= changed;/' z-large.js");
+  await runTurn(chat, "seq 300 > above.txt; sed -i 's/= 9991;/= changed;/' z-large.js; seq 7 >> z-large.js");
   await large.getByText("const large = changed;").waitFor();
   assert.deepEqual(await middle.boundingBox(), place);
   await showView(page, "History");
@@ -106,7 +106,8 @@ await drive(SIZE, async (page) => {
   await page.getByRole("list", { name: "On main" }).getByText("Start").waitFor();
   await checkAccessibility(page);
   await press(page.getByRole("list", { name: "In this chat" }).getByText("Spell out fifty"));
-  await page.getByRole("button", { name: "1 file +1" }).or(button(page, "1 file")).waitFor();
+  await page.getByRole("button", { name: /^1 file/ }).waitFor();
+  await app.getByText("const line50 = fifty;").waitFor();
   await choose(page, "Showing: Commit", "All changes since main");
 
   // Discarding, and taking it back.
@@ -121,6 +122,14 @@ await drive(SIZE, async (page) => {
   await undo(page);
   await page.getByRole("button", { name: "9 files" }).waitFor();
 
+  const message = page.getByRole("textbox", { name: "Commit message" });
+  await press(button(page, "Land"));
+  await message.fill("Change");
+  await checkAccessibility(page);
+  await page.goBack();
+  await press(button(page, "Land"));
+  assert.equal(await message.inputValue(), "Change");
+  await press(button(page, "Cancel"));
   await land(page, "Change everything");
   await page.getByRole("log").getByText("Landed on main").waitFor();
   const git = (...words) => execFileSync("git", words, { cwd: join(process.env.HOME, "shop"), encoding: "utf8" });

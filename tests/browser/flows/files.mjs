@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { addProject, api, eventually, startChat, untilState } from "../arrange.mjs";
 import { choose, numberedLines, press, readFile, runTurn, showView, undo } from "../code.mjs";
-import { SIZE, at, button, checkAccessibility, drive, isPhone } from "../drive.mjs";
+import { SIZE, at, button, checkAccessibility, drive } from "../drive.mjs";
 
 const MARKUP = "<img src=x> 100%25 & more.txt";
 const WINDOWS = "\uFEFFfirst\r\nsecond\nthird\r\nfourth\r\nlast";
@@ -161,5 +161,5 @@ await drive(SIZE, async (page) => {
   await showView(page, "Changes");
   await page.getByRole("group", { name: "link" }).waitFor();
   assert.equal(await page.getByRole("button", { name: /^(Comment on|Discard|Land$)/ }).count(), 0);
-  if (!isPhone) await checkAccessibility(page);
+  await checkAccessibility(page);
 });

@@ -51,7 +51,7 @@ const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns
   const { data: toLand, isStale } = isAll ? scoped : summary;
 
   const land = chat.canSteer && toLand && toLand.files.length > 0 && (
-    <LandButton diff={toLand} disabled={isBusy || isStale} />
+    <LandButton diff={toLand} isBusy={isBusy} isStale={isStale} />
   );
   const scopeMenu = <ScopeMenu turn={turn} commit={commit} turns={turns} />;
   return (

@@ -7,7 +7,7 @@ import type { Token } from "../highlight/tokens.ts";
 import { isInRange, type LineRange, numberOn } from "./comments/anchor.ts";
 import { CommentBox, type PlacedComment } from "./comments/CommentBox.tsx";
 import type { Drawn } from "./drawn.ts";
-import { hunkKey, type Item } from "./items.ts";
+import { hunkKey, type Item, LINES_PER_CHUNK } from "./items.ts";
 import { useReview } from "./review.ts";
 
 /** So many chunks are highlighted together: enough for most files to parse whole, and few enough to be quick. */
@@ -37,7 +37,8 @@ export function HunkStretch({ first: { hunk, chunk, chunks, section }, drawn, pl
 
   const { rowsByChunk, lines } = useMemo(() => {
     const rows: Row[] = isPaired ? pairUp(linesOf(hunk)) : linesOf(hunk).map((line) => [line]);
-    const edge = (index: number) => Math.floor(((start + index) * rows.length) / chunks);
+    // Chunks are filled from the top, so that lines added at the end move none above them.
+    const edge = (index: number) => Math.round((start + index) * Math.max(rows.length / chunks, LINES_PER_CHUNK));
     const length = Math.min(CHUNKS_PER_STRETCH, chunks - start);
     const rowsByChunk = Array.from({ length }, (_, index) => rows.slice(edge(index), edge(index + 1)));
     return { rowsByChunk, lines: [...new Set(rowsByChunk.flat(2))].filter((line) => line !== undefined) };

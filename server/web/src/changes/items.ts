@@ -14,13 +14,13 @@ type Content =
   | { kind: "header" }
   | { kind: "note" }
   | { kind: "gap"; gap: Gap }
-  /** The `chunk`th of `chunks` equal shares of a hunk's rows. */
+  /** The `chunk`th of the `chunks` that share a hunk's rows. */
   | { kind: "lines"; hunk: Hunk; chunk: number; chunks: number };
 
 /** A `key` outlasts new checkpoints, which keeps the reader's place. `size` is a guess, in pixels. */
 export type Item = Content & { key: string; size: number; section: Section };
 
-const LINES_PER_CHUNK = 16;
+export const LINES_PER_CHUNK = 16;
 const SIZES = { header: 38, note: 44, gap: 28, line: 20 };
 const LOCKFILE = /(^|\/)([^/]+\.lockb?|(package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum)$/;
 
@@ -53,8 +53,8 @@ export function toItems(sections: Section[]): Item[] {
       }
       const rows = Math.max(part.oldCount, part.newCount);
       const chunks = Math.ceil(rows / LINES_PER_CHUNK);
-      const size = Math.round((rows / chunks) * SIZES.line);
       for (let chunk = 0; chunk < chunks; chunk++) {
+        const size = Math.min(rows - chunk * LINES_PER_CHUNK, LINES_PER_CHUNK) * SIZES.line;
         items.push({
           kind: "lines",
           key: `${path}\0${hunkKey(part)} ${chunk}`,

@@ -3,30 +3,65 @@ import { useState } from "react";
 import { api, inChat, unwrap } from "../api/client.ts";
 import type { Diff } from "../api/types.ts";
 import { useOpenChat } from "../chat/openChat.ts";
+import { useCommands } from "../commands/useCommands.ts";
 import { Dialog } from "../ui/Dialog.tsx";
+import { isPressed } from "../ui/keys.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { count } from "../ui/text.ts";
 import { useAction } from "../ui/useAction.ts";
 import { useOverlay } from "../ui/useOverlay.ts";
 
-export function LandButton({ diff, disabled }: { diff: Diff; disabled: boolean }) {
+interface Props {
+  diff: Diff;
+  /** Whether a turn, a landing or a sync is under way. */
+  isBusy: boolean;
+  /** Whether `diff` may be out of date. */
+  isStale: boolean;
+}
+
+export function LandButton({ diff, isBusy, isStale }: Props) {
   // The dialog holds on to the diff that it opened with, so only what the person saw can land.
   const dialog = useOverlay<Diff>();
+  // It outlasts the dialog, which a person may close to look at the changes again.
+  const [typed, setTyped] = useState<string>();
+  const canLand = !isBusy && !isStale;
+  const open = () => dialog.open(diff);
+  useCommands([canLand && { id: "land", title: "Land these changes…", icon: <GitMerge />, run: open }]);
   return (
     <>
-      <button type="button" className="button primary" disabled={disabled} onClick={() => dialog.open(diff)}>
+      <button
+        type="button"
+        className="button primary"
+        title={isBusy ? "Wait for the work under way to end" : undefined}
+        disabled={!canLand}
+        onClick={open}
+      >
         <GitMerge /> Land
       </button>
-      {dialog.content && <LandDialog diff={dialog.content} onClose={dialog.close} />}
+      {dialog.content && (
+        <LandDialog
+          diff={dialog.content}
+          message={typed ?? dialog.content.suggested_message}
+          onMessage={setTyped}
+          onClose={dialog.close}
+        />
+      )}
     </>
   );
 }
 
-function LandDialog({ diff, onClose }: { diff: Diff; onClose: () => void }) {
+interface DialogProps {
+  diff: Diff;
+  message: string;
+  onMessage: (message: string) => void;
+  onClose: () => void;
+}
+
+function LandDialog({ diff, message, onMessage, onClose }: DialogProps) {
   const chat = useOpenChat();
-  const [message, setMessage] = useState(diff.suggested_message);
   const { run, pending, error } = useAction();
+  const isReady = !pending && message.trim() !== "";
 
   async function land() {
     await unwrap(
@@ -42,19 +77,20 @@ function LandDialog({ diff, onClose }: { diff: Diff; onClose: () => void }) {
       <p>If the project has a check, it runs first, on these changes combined with the latest {chat.trunk}.</p>
       <label>
         Commit message
-        <textarea className="field" rows={4} value={message} onChange={(event) => setMessage(event.target.value)} />
+        <textarea
+          className="field"
+          rows={4}
+          value={message}
+          onChange={(event) => onMessage(event.target.value)}
+          onKeyDown={(event) => isReady && isPressed("Mod+Enter", event.nativeEvent) && run(land)}
+        />
       </label>
       <Problem error={error} />
       <div className="button-row">
         <button type="button" className="button" onClick={onClose}>
           Cancel
         </button>
-        <button
-          type="button"
-          className="button primary"
-          disabled={pending || !message.trim()}
-          onClick={() => run(land)}
-        >
+        <button type="button" className="button primary" disabled={!isReady} onClick={() => run(land)}>
           {pending && <Spinner />}
           Land
         </button>

@@ -42,21 +42,20 @@ function OwnTerminals({ chat, transcript, shown }: PaneProps) {
   const { terminals, error, refresh, open, close } = useTerminals(chat.id, transcript, shown);
   const wanted = usePaneQuery(shown).id;
   const selected = terminals?.find(({ id }) => id === wanted) ?? terminals?.[0];
-  const select = (id: string) => show("terminal", { id });
   const action = useAction();
   const forScreenReader = useStore(screenReaderMode);
   const [newest, setNewest] = useState<string>();
+
+  function select(id: string, { isNew } = { isNew: false }) {
+    setNewest(isNew ? id : undefined);
+    show("terminal", { id });
+  }
 
   // One that has been seen stays attached, and so keeps its screen and its place.
   const [seen, setSeen] = useState<string[]>([]);
   if (selected && !seen.includes(selected.id)) setSeen([...seen, selected.id]);
 
-  const openShell = () =>
-    action.run(async () => {
-      const { id } = await open();
-      setNewest(id);
-      select(id);
-    });
+  const openShell = () => action.run(async () => select((await open()).id, { isNew: true }));
   const restart = () => action.run(() => unwrap(api.POST("/api/v1/chats/{id}/restart", inChat(chat.id))));
   useCommands([shown && { id: "new-shell", title: "New shell", icon: <Plus />, run: openShell }]);
 
