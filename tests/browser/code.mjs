@@ -33,8 +33,12 @@ export async function showView(page, name) {
   else await press(page.getByRole("tab", { name }));
 }
 
+/** The button that counts the diff's files, and lists them. */
+export const fileCount = (page, count = "\\d+") =>
+  page.getByRole("tabpanel", { name: "Changes" }).getByRole("button", { name: new RegExp(`^${count} file`) });
+
 export async function jumpTo(page, path) {
-  await press(page.getByRole("button", { name: /^[\d,]+ files?/ }));
+  await press(fileCount(page));
   await page.getByRole("combobox", { name: "Jump to a file" }).fill(path);
   await press(page.getByRole("option", { name: path }).first());
   await page.getByRole("dialog").waitFor({ state: "detached" });

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { addProject, api, eventually, startChat, untilState } from "../arrange.mjs";
-import { choose, diffOf, jumpTo, numberedLines, press, readFile, runTurn, showView, undo } from "../code.mjs";
+import {
+  choose,
+  diffOf,
+  fileCount,
+  jumpTo,
+  numberedLines,
+  press,
+  readFile,
+  runTurn,
+  showView,
+  undo,
+} from "../code.mjs";
 import { SIZE, at, button, checkAccessibility, drive, isPhone, land } from "../drive.mjs";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -63,7 +74,7 @@ await drive(SIZE, async (page) => {
   await (await jumpTo(page, "new-name.txt")).getByText("Renamed, with no lines changed").waitFor();
   await (await jumpTo(page, "run.sh")).getByText("Only its mode changed").waitFor();
   await (await jumpTo(page, "package-lock.json")).getByRole("button", { expanded: false }).waitFor();
-  await press(page.getByRole("button", { name: "8 files" }));
+  await press(fileCount(page, 8));
   await checkAccessibility(page);
   await page.keyboard.press("Escape");
 
@@ -93,10 +104,10 @@ await drive(SIZE, async (page) => {
 
   // A turn, and a commit.
   await choose(page, "Showing: All changes", "Last turn");
-  await page.getByRole("button", { name: "2 files" }).waitFor();
+  await fileCount(page, 2).waitFor();
   assert.equal(await button(page, "Discard changes").count(), 0);
   await showView(page, "History");
-  await press(page.getByRole("button", { name: "Use words" }).and(page.locator(".history-entry")));
+  await press(page.getByRole("list", { name: "Turns" }).getByText("Use words"));
   await button(page, "Showing: Turn 2").waitFor();
   await app.getByText("const line50 = fifty;").waitFor();
   await showView(page, "History");
@@ -106,21 +117,21 @@ await drive(SIZE, async (page) => {
   await page.getByRole("list", { name: "On main" }).getByText("Start").waitFor();
   await checkAccessibility(page);
   await press(page.getByRole("list", { name: "In this chat" }).getByText("Spell out fifty"));
-  await page.getByRole("button", { name: /^1 file/ }).waitFor();
+  await fileCount(page, 1).waitFor();
   await app.getByText("const line50 = fifty;").waitFor();
   await choose(page, "Showing: Commit", "All changes since main");
 
   // Discarding, and taking it back.
   await press(button(await jumpTo(page, "new-name.txt"), "Discard changes"));
-  await page.getByRole("button", { name: "8 files" }).waitFor();
+  await fileCount(page, 8).waitFor();
   assert.equal(await readFile(chat, "old-name.txt"), files["old-name.txt"]);
   await undo(page);
-  await page.getByRole("button", { name: "9 files" }).waitFor();
+  await fileCount(page, 9).waitFor();
   await choose(page, "More for these changes", "Discard all changes");
   await press(button(page.getByRole("dialog"), "Discard"));
   await page.getByRole("heading", { name: "Nothing to land" }).waitFor();
   await undo(page);
-  await page.getByRole("button", { name: "9 files" }).waitFor();
+  await fileCount(page, 9).waitFor();
 
   const message = page.getByRole("textbox", { name: "Commit message" });
   await press(button(page, "Land"));
