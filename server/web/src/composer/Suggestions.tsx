@@ -1,6 +1,7 @@
 import fuzzysort from "fuzzysort";
 import { useMemo } from "react";
 import type { SlashCommand } from "../api/types.ts";
+import { findPaths } from "../files/findPaths.ts";
 import { useFileList } from "../files/useFileList.ts";
 import type { Trigger } from "./mentions.ts";
 
@@ -37,7 +38,7 @@ export function useSuggestions(trigger: Trigger | undefined, commands: SlashComm
 
   const matches = useMemo(() => {
     if (!paths || !query) return paths?.slice(0, MOST) ?? [];
-    return fuzzysort.go(query, paths, { limit: MOST, threshold: 0 }).map(({ target }) => target);
+    return findPaths(query, paths).slice(0, MOST);
   }, [paths, query]);
 
   if (sign === "/") {

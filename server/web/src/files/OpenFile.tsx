@@ -12,6 +12,7 @@ import { Menu } from "../ui/Menu.tsx";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
+import { fileSize } from "../ui/text.ts";
 import { toast } from "../ui/toast.tsx";
 import { Conflict } from "./editor/Conflict.tsx";
 import type { EditorHandle } from "./editor/Editor.tsx";
@@ -142,17 +143,12 @@ function NotText({
       </Placeholder>
     );
   }
-  const size = new Intl.NumberFormat("en", {
-    notation: "compact",
-    style: "unit",
-    unit: "byte",
-    unitDisplay: "narrow",
-  }).format(file.size);
+  const size = fileSize(file.size);
   if (isImage(path)) return <Picture label={size} path={path} commit={file.checkpoint} />;
   const isLarge = file.size > MAX_TEXT_BYTES;
   return (
     <Placeholder icon={<FileQuestion />} title={isLarge ? "Too large to open here" : "A binary file"}>
-      <p>{isLarge ? `It is ${size}, and the limit is 1MB. Use a terminal.` : `It is ${size}, and not UTF-8 text.`}</p>
+      <p>{isLarge ? `It is ${size}, and the limit is 1 MB. Use a terminal.` : `It is ${size}, and not UTF-8 text.`}</p>
     </Placeholder>
   );
 }

@@ -31,7 +31,7 @@ export function Picture({ label, path, commit }: { label: string; path: string; 
   const { data, error } = useRefetched(download, chat.id, 0);
   const [facts, setFacts] = useState("");
   return (
-    <figure className="picture">
+    <figure className="file-picture">
       <div>
         {data && (
           <img

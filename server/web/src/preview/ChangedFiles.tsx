@@ -1,16 +1,12 @@
-import { api, unwrap } from "../api/client.ts";
+import { useChangedFiles } from "../changes/requests.ts";
 import { useOpenChat } from "../chat/openChat.ts";
-import { useRefetched } from "../chat/useRefetched.ts";
 import { LineCounts } from "../diff/LineCounts.tsx";
 import type { OutlineFile } from "./outlineFile.ts";
 import { type ListProps, MoreRows, MOST_ROWS, NoRows, OutlineRow } from "./OutlineRow.tsx";
 
-const fetchChanged = (id: string) =>
-  unwrap(api.GET("/api/v1/chats/{id}/diff", { params: { path: { id }, query: { patches: false } } }));
-
 export function ChangedFiles({ filesSeq, fits, outlineFile }: ListProps & { outlineFile: OutlineFile }) {
   const { id, trunk } = useOpenChat();
-  const { data, error } = useRefetched(fetchChanged, id, filesSeq);
+  const { data, error } = useChangedFiles(id, filesSeq);
   const present = data?.files.filter(({ change }) => change !== "deleted") ?? [];
   const files = present.filter(({ path }) => fits(path));
   if (files.length === 0) {

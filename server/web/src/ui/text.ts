@@ -15,3 +15,6 @@ export function timeAgo(then: number, now = Date.now()): string {
   const short = age(then, now);
   return short === "now" ? "just now" : `${short} ago`;
 }
+
+export const fileSize = (bytes: number) =>
+  bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / (1 << 20)).toFixed(1)} MB`;

@@ -1,7 +1,7 @@
 import { AppWindow, File, FileCode, MessageSquareQuote, MousePointerClick, StickyNote } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Attachment } from "../../api/types.ts";
-import { count } from "../../ui/text.ts";
+import { count, fileSize } from "../../ui/text.ts";
 
 export interface Description {
   icon: ReactNode;
@@ -14,8 +14,6 @@ export interface Description {
 }
 
 const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
-const fileSize = (bytes: number) =>
-  bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / (1 << 20)).toFixed(1)} MB`;
 
 export function describe(attachment: Attachment): Description {
   switch (attachment.type) {
