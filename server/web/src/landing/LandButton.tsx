@@ -10,6 +10,7 @@ import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { count } from "../ui/text.ts";
 import { useAction } from "../ui/useAction.ts";
+import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useOverlay } from "../ui/useOverlay.ts";
 
 interface Props {
@@ -60,6 +61,7 @@ interface DialogProps {
 
 function LandDialog({ diff, message, onMessage, onClose }: DialogProps) {
   const chat = useOpenChat();
+  const isPhone = useIsPhone();
   const { run, pending, error } = useAction();
   const isReady = !pending && message.trim() !== "";
 
@@ -90,7 +92,14 @@ function LandDialog({ diff, message, onMessage, onClose }: DialogProps) {
         <button type="button" className="button" onClick={onClose}>
           Cancel
         </button>
-        <button type="button" className="button primary" disabled={!isReady} onClick={() => run(land)}>
+        {/* On a phone, starting in the field would raise the keyboard for a message that is usually right. */}
+        <button
+          type="button"
+          className="button primary"
+          data-autofocus={isPhone || undefined}
+          disabled={!isReady}
+          onClick={() => run(land)}
+        >
           {pending && <Spinner />}
           Land
         </button>
