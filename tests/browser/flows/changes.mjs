@@ -92,7 +92,10 @@ await drive(SIZE, async (page) => {
   ];
   assert.equal(header.y, list.y, "the header sticks");
   const place = await middle.boundingBox();
-  await runTurn(chat, "seq 300 > above.txt; sed -i 's/= 9991;/= changed;/' z-large.js; seq 7 >> z-large.js");
+  await runTurn(
+    chat,
+    "seq 300 > above.txt; sed -i 's/= 9991;/= changed;/' z-large.js; seq 7 >> z-large.js; seq 205 | sed -i '1r /dev/stdin' z-large.js",
+  );
   await large.getByText("const large = changed;").waitFor();
   assert.deepEqual(await middle.boundingBox(), place);
   await showView(page, "History");

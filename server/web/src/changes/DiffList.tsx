@@ -3,6 +3,7 @@ import { type PointerEvent, type Ref, useCallback, useImperativeHandle, useMemo,
 import { runsOf } from "./drawn.ts";
 import { FileSection } from "./FileSection.tsx";
 import { type Section, toItems } from "./items.ts";
+import { useKeepPlace } from "./useKeepPlace.ts";
 
 export interface DiffListHandle {
   scrollToFile: (path: string, options?: { focus: boolean }) => void;
@@ -52,6 +53,7 @@ export function DiffList({ sections, shown, ref }: { sections: Section[]; shown:
     const item = items[at.index];
     return item ? { item, at } : [];
   });
+  useKeepPlace(virtualizer, items, drawn);
   return (
     <div ref={scroller} className="scroller diff-list" onPointerDown={keepSelectionToOneSide}>
       <div style={{ height: virtualizer.getTotalSize() }}>

@@ -1,19 +1,17 @@
 import { Fragment, memo, type ReactNode, useMemo } from "react";
 import { useOpenChat } from "../chat/openChat.ts";
 import { LineText } from "../diff/LineText.tsx";
-import { type DiffLine, linesOf, pairUp } from "../diff/patch.ts";
+import type { DiffLine } from "../diff/patch.ts";
 import { useLineTokens } from "../diff/useLineTokens.ts";
 import type { Token } from "../highlight/tokens.ts";
 import { isInRange, type LineRange, numberOn } from "./comments/anchor.ts";
 import { CommentBox, type PlacedComment } from "./comments/CommentBox.tsx";
 import type { Drawn } from "./drawn.ts";
-import { hunkKey, type Item, LINES_PER_CHUNK } from "./items.ts";
+import { firstRowOf, hunkKey, type Item, type LinesItem, type Row, rowsOf } from "./items.ts";
 import { useReview } from "./review.ts";
 
 /** So many chunks are highlighted together: enough for most files to parse whole, and few enough to be quick. */
 const CHUNKS_PER_STRETCH = 32;
-
-type Row = (DiffLine | undefined)[];
 
 interface Marks {
   comments: PlacedComment[];
@@ -21,7 +19,7 @@ interface Marks {
 }
 
 interface Props extends Marks {
-  first: Extract<Item, { kind: "lines" }>;
+  first: LinesItem;
   drawn: Drawn[];
   place: (drawn: Drawn, content: ReactNode) => ReactNode;
 }
@@ -31,18 +29,15 @@ export const stretchKey = (item: Item) =>
 
 export function HunkStretch({ first: { hunk, chunk, chunks, section }, drawn, place, ...marks }: Props) {
   const { isSplit } = useReview();
-  // A file that only one side has would leave half of the view empty.
-  const isPaired = isSplit && section.file.change !== "added" && section.file.change !== "deleted";
   const start = chunk - (chunk % CHUNKS_PER_STRETCH);
 
   const { rowsByChunk, lines } = useMemo(() => {
-    const rows: Row[] = isPaired ? pairUp(linesOf(hunk)) : linesOf(hunk).map((line) => [line]);
-    // Chunks are filled from the top, so that lines added at the end move none above them.
-    const edge = (index: number) => Math.round((start + index) * Math.max(rows.length / chunks, LINES_PER_CHUNK));
+    const rows = rowsOf(hunk, section.file, isSplit);
+    const edge = (index: number) => firstRowOf(start + index, chunks, rows);
     const length = Math.min(CHUNKS_PER_STRETCH, chunks - start);
     const rowsByChunk = Array.from({ length }, (_, index) => rows.slice(edge(index), edge(index + 1)));
     return { rowsByChunk, lines: [...new Set(rowsByChunk.flat(2))].filter((line) => line !== undefined) };
-  }, [hunk, isPaired, start, chunks]);
+  }, [hunk, section.file, isSplit, start, chunks]);
   const tokens = useLineTokens(lines, section.file.path);
 
   return drawn.map((each) => {

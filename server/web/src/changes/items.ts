@@ -2,7 +2,7 @@
 
 import type { FileDiff } from "../api/types.ts";
 import { type Gap, type Revealed, withContext } from "../diff/context.ts";
-import { type DiffLine, type Hunk, linesOf, parseHunks } from "../diff/patch.ts";
+import { type DiffLine, type Hunk, linesOf, pairUp, parseHunks } from "../diff/patch.ts";
 
 export interface Section {
   file: FileDiff;
@@ -20,7 +20,12 @@ type Content =
 /** A `key` outlasts new checkpoints, which keeps the reader's place. `size` is a guess, in pixels. */
 export type Item = Content & { key: string; size: number; section: Section };
 
-export const LINES_PER_CHUNK = 16;
+export type LinesItem = Extract<Item, { kind: "lines" }>;
+
+/** One line, or the two sides of a split view. */
+export type Row = (DiffLine | undefined)[];
+
+const LINES_PER_CHUNK = 16;
 const SIZES = { header: 38, note: 44, gap: 28, line: 20 };
 const LOCKFILE = /(^|\/)([^/]+\.lockb?|(package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|go\.sum)$/;
 
@@ -72,3 +77,13 @@ export function toItems(sections: Section[]): Item[] {
 
 /** A file that becomes a link has two hunks at its first line: one with the old lines, and one with none. */
 export const hunkKey = ({ oldStart, oldCount }: Hunk) => (oldCount > 0 ? oldStart : -oldStart);
+
+export function rowsOf(hunk: Hunk, { change }: FileDiff, isSplit: boolean): Row[] {
+  // A file that only one side has would leave half of a split view empty.
+  const isPaired = isSplit && change !== "added" && change !== "deleted";
+  return isPaired ? pairUp(linesOf(hunk)) : linesOf(hunk).map((line) => [line]);
+}
+
+/** Chunks are filled from the top, so that lines added at the end move none above them. */
+export const firstRowOf = (chunk: number, chunks: number, rows: Row[]) =>
+  Math.round(chunk * Math.max(rows.length / chunks, LINES_PER_CHUNK));
