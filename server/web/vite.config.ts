@@ -9,7 +9,13 @@ const page: UserConfig = {
   build: {
     emptyOutDir: false,
     lib: { entry: "src/page/main.ts", name: "page", formats: ["iife"], fileName: () => "page.js" },
-    rolldownOptions: { output: { postFooter: `//# sourceMappingURL=data:application/json;base64,${btoa(IGNORED)}` } },
+    rolldownOptions: {
+      output: {
+        // It is read in the page's encoding, whatever that is.
+        minify: { compress: true, mangle: true, codegen: { asciiOnly: true } },
+        postFooter: `//# sourceMappingURL=data:application/json;base64,${btoa(IGNORED)}`,
+      },
+    },
   },
 };
 

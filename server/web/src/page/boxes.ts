@@ -11,7 +11,7 @@ export function trackBoxes(post: Post): ShowBoxes {
 
   return (find, reveal) => {
     stop();
-    if (!find) return post({ type: "boxes", boxes: [], total: 0 });
+    if (!find) return post({ type: "unboxed" });
     let elements: Element[] | undefined;
     let [isWanted, told, frame, timer] = [true, "", 0, 0];
 

@@ -1,4 +1,5 @@
 import { componentsAround, originsOf } from "./frameworks/frameworks.ts";
+import { VOID_TAGS } from "./html.ts";
 import { LIMITS, type Looks, type Picked } from "./protocol.ts";
 
 const MAX_ANCESTORS = 4;
@@ -6,7 +7,6 @@ const MAX_ATTRIBUTES = 16;
 const MAX_VALUE = 300;
 const MAX_CHILDREN = 8;
 const MAX_DEPTH = 3;
-const VOID_TAGS = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 
 const squeeze = (text: string) => text.replace(/\s+/g, " ").trim();
 /** Never half a character, which the server would refuse. */

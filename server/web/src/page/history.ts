@@ -10,7 +10,7 @@ interface NavigateEvent extends Event {
 
 const MAX_LEFT = 100;
 
-const route = () => location.pathname + location.search + location.hash;
+const route = ({ pathname, search, hash }: URL | Location = location) => pathname + search + hash;
 
 /**
  * A frame shares its history with the app, whose Back would have to walk through every page seen here. So each push
@@ -30,9 +30,10 @@ export function takeOverHistory(post: Post) {
     if (left.size > MAX_LEFT) left.delete(left.keys().next().value ?? "");
   }
   function announcePush(url: string | URL) {
-    if (!URL.canParse(url, document.baseURI) || new URL(url, document.baseURI).href === location.href) return;
+    const to = URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI) : location;
+    if (to.href === location.href) return;
     leave();
-    post({ type: "pushing" });
+    post({ type: "pushing", route: to.origin === location.origin ? route(to) : undefined });
   }
 
   History.prototype.replaceState = function (...args) {
@@ -55,11 +56,8 @@ export function takeOverHistory(post: Post) {
   function go(to: string) {
     const [known, oldURL, oldHash] = [left.get(to), location.href, location.hash];
     const newURL = location.origin + to;
-    if (!known) {
-      leave();
-      return location.replace(newURL);
-    }
     leave();
+    if (!known) return location.replace(newURL);
     replaceState.call(history, known.state, "", newURL);
     dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
     if (location.hash !== oldHash) dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL }));

@@ -61,8 +61,8 @@ export type FromPage =
   /** A new document. */
   | { type: "hello" }
   | { type: "at"; route: string }
-  /** The next route follows this one, and does not replace it. */
-  | { type: "pushing" }
+  /** The next route follows this one, and does not replace it. Another site has no `route`. */
+  | { type: "pushing"; route: string | undefined }
   | { type: "traverse"; by: number }
   | { type: "title"; title: string }
   | { type: "error"; text: string }
@@ -70,7 +70,9 @@ export type FromPage =
   | { type: "selected"; label: string }
   | { type: "picked"; element: Picked; open: boolean }
   | { type: "key"; key: string; altKey: boolean }
+  /** Those in view, of `total`. */
   | { type: "boxes"; boxes: Box[]; total: number }
+  | { type: "unboxed" }
   /** The value of each token and the number of each component, in the order asked. */
   | { type: "surveyed"; values: string[]; counts: number[] };
 

@@ -89,7 +89,8 @@ function liveValue(name: string, rules: Rule[]) {
 }
 
 export async function survey(tokens: string[], components: ComponentName[]) {
-  const [rules, byName] = [pageRules().filter(({ declarations }) => /(^|; )--/.test(declarations)), instancesByName()];
-  const instances = await Promise.all(components.map((component) => instancesOf(component, byName)));
+  const rules = tokens.length > 0 ? pageRules().filter(({ declarations }) => /(^|; )--/.test(declarations)) : [];
+  const byName = components.length > 0 ? instancesByName() : undefined;
+  const instances = byName ? await Promise.all(components.map((component) => instancesOf(component, byName))) : [];
   return { values: tokens.map((name) => liveValue(name, rules)), counts: instances.map(({ length }) => length) };
 }

@@ -11,9 +11,10 @@ import { fetchTicket } from "./requests.ts";
 const SANDBOX =
   "allow-scripts allow-same-origin allow-forms allow-modals allow-popups allow-downloads allow-pointer-lock";
 const MARGIN = 12;
+const LABEL_HEIGHT = 24;
 
-/** Loads the page once, at the route that it last had. */
-export function Frame() {
+/** Loads the page once, at the route that it last had. `label` names what is outlined. */
+export function Frame({ label }: { label: string }) {
   const link = useLink();
   const fetchEntry = useCallback((id: string) => fetchTicket(id, link.route()), [link]);
   const entry = useRefetched(fetchEntry, useOpenChat().id, 0);
@@ -34,7 +35,7 @@ export function Frame() {
       <Problem error={entry.error} />
       <div className="preview-device">
         {entry.data && <iframe ref={link.attach} title="Preview" src={entry.data} sandbox={SANDBOX} />}
-        <Outlines scale={scale} />
+        <Outlines scale={scale} label={label} />
       </div>
       {width && (
         <p className="preview-size">
@@ -45,12 +46,17 @@ export function Frame() {
   );
 }
 
-function Outlines({ scale }: { scale: number }) {
+function Outlines({ scale, label }: { scale: number; label: string }) {
   return (
     <div className="outlines" aria-hidden>
       {usePage("outline")?.boxes.map((box, index) => {
-        const [left, top, width, height] = box.map((side) => side * scale);
-        return <div key={index} className="outline" style={{ left, top, width, height }} />;
+        const [left = 0, top = 0, width, height] = box.map((side) => side * scale);
+        const labelAt = { left: Math.max(-left, -3), top: Math.max(-top, -LABEL_HEIGHT) };
+        return (
+          <div key={index} className="outline" style={{ left, top, width, height }}>
+            {label && <span style={labelAt}>{label}</span>}
+          </div>
+        );
       })}
     </div>
   );

@@ -57,7 +57,7 @@ function Page({ name, transcript, shown }: Omit<PaneProps, "chat"> & { name: str
         <div className="preview-page">
           {/* Loaded each time that its server becomes ready. A page left behind would poll the chat awake again. */}
           {isReady ? (
-            <Frame key={`${server.seq} ${reloads}`} />
+            <Frame key={`${server.seq} ${reloads}`} label={picking.isOn ? picking.label : ""} />
           ) : (
             <NotReady name={name} transcript={transcript} wakeError={wakeError} />
           )}

@@ -58,7 +58,7 @@ export function Toolbar({ shown, isReady, picking, panel, fullWindow, reload }: 
     full: {
       title: fullWindow.isOn ? "Leave full window" : "Full window",
       icon: fullWindow.isOn ? <Minimize2 /> : <Maximize2 />,
-      shortcut: "F",
+      shortcut: fullWindow.isOn ? "Escape" : "F",
       run: fullWindow.toggle,
     },
     tab: { title: "Open in a new tab", icon: <ExternalLink />, run: () => openInNewTab(id, link.route()) },
@@ -66,15 +66,7 @@ export function Toolbar({ shown, isReady, picking, panel, fullWindow, reload }: 
   } satisfies Record<string, Action>;
 
   const offered: [string, Action][] = Object.entries(actions).filter(([name]) => canSteer || name !== "restart");
-  const leave = fullWindow.isOn && {
-    ...actions.full,
-    id: "preview.leave",
-    title: "Back to the chat",
-    shortcut: "Escape",
-  };
-  useCommands(
-    shown ? [leave, ...offered.map(([name, each]) => !each.disabled && { ...each, id: `preview.${name}` })] : [],
-  );
+  useCommands(offered.map(([name, action]) => shown && !action.disabled && { ...action, id: `preview.${name}` }));
 
   const sizes = DEVICES.map(({ value, text, icon }) => {
     return { title: text, icon, checked: value === device, run: () => chosenDevice.set(value) };

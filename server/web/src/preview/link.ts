@@ -60,7 +60,7 @@ export function createLink(chatId: string) {
       case "updated":
         return change({ errors: [], version: state.version + 1 });
       case "pushing":
-        return change({ trail: { ...state.trail, pushing: true } });
+        return change({ trail: { ...state.trail, pushing: message.route ?? route() } });
       case "at":
         clearTimeout(greeting);
         return change({ trail: arrive(state.trail, message.route), isConnected: true });
@@ -68,6 +68,8 @@ export function createLink(chatId: string) {
         return goBy(message.by);
       case "title":
         return change({ title: message.title });
+      case "unboxed":
+        return change({ outline: undefined });
       case "boxes":
         return change({ outline: { boxes: message.boxes, total: message.total } });
       case "error": {
@@ -85,10 +87,15 @@ export function createLink(chatId: string) {
     for (const listener of listeners) listener(message);
   }
 
+  function onSilence() {
+    const { trail } = store.get();
+    change({ ...BLANK, trail: trail.pushing ? push(trail, trail.pushing) : trail });
+  }
+
   function onLoad() {
     change({ isLoading: false });
     clearTimeout(greeting);
-    greeting = setTimeout(() => change(BLANK), GREETING_MS);
+    greeting = setTimeout(onSilence, GREETING_MS);
     send({ type: "greet" });
   }
 
@@ -128,10 +135,7 @@ export function createLink(chatId: string) {
     goTo: (to: string) => follow(push(store.get().trail, to)),
     clearErrors: () => change({ errors: [] }),
     /** With `reveal`, the page scrolls to it if none of it is in view. */
-    outline(subject: Subject | undefined, reveal = false) {
-      change({ outline: undefined });
-      send({ type: "outline", subject, reveal });
-    },
+    outline: (subject: Subject | undefined, reveal = false) => send({ type: "outline", subject, reveal }),
     listen(listener: (message: FromPage) => void) {
       listeners.add(listener);
       return () => void listeners.delete(listener);

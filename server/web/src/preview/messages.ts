@@ -27,6 +27,8 @@ const list = <T>(value: unknown, limit: number, read: (item: unknown) => T) =>
 /** It is put in a sentence to the agent, so it may not be one. */
 const identifier = (value: unknown) => /^[\p{L}\p{N}_$.:()[\]+-]{1,80}$/u.exec(oneLine(value))?.[0];
 
+const readRoute = (value: unknown) => asRoute(oneLine(value, LIMITS.route + 1));
+
 function readBox(value: unknown): Box {
   const [x, y, width, height] = list(value, 4, (side) => number(side, -MAX_PIXELS, MAX_PIXELS));
   return [x ?? 0, y ?? 0, Math.max(width ?? 0, 0), Math.max(height ?? 0, 0)];
@@ -71,11 +73,13 @@ export function readMessage(data: unknown): FromPage | undefined {
   const { type } = message;
   switch (type) {
     case "hello":
-    case "pushing":
+    case "unboxed":
     case "updated":
       return { type };
+    case "pushing":
+      return { type, route: readRoute(message.route) };
     case "at": {
-      const route = asRoute(oneLine(message.route, LIMITS.route + 1));
+      const route = readRoute(message.route);
       return route === undefined ? undefined : { type, route };
     }
     case "traverse":

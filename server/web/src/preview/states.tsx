@@ -11,6 +11,9 @@ import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { restartServers, wakeChat } from "./requests.ts";
 
+/** A run of these would push the cause out of view. */
+const LIBRARY_FRAMES = /^.{0,12} at .*(node_modules|node:).*\r?\n/gm;
+
 interface Props {
   name: string;
   transcript: Transcript;
@@ -45,7 +48,7 @@ function Failed({ name, server, setup }: { name: string; server: DevServer; setu
   return (
     <Placeholder icon={<CircleAlert className="tone-bad" />} title={`The dev server “${name}” failed`}>
       <p>{server.reason}</p>
-      {log.trim() && <Log text={log} />}
+      {log.trim() && <Log text={log.replace(LIBRARY_FRAMES, "")} />}
       <div className="button-row">
         <AskAgent prompt={fixServer(name, { ...server, log })}>Ask the agent to fix it</AskAgent>
         {canSteer && <ActionButton action={() => restartServers(id)}>Restart</ActionButton>}

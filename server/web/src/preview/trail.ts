@@ -5,17 +5,17 @@ const MAX_ROUTES = 100;
 export interface Trail {
   routes: string[];
   index: number;
-  /** The page has said that its next route is a new entry. */
-  pushing: boolean;
+  /** Where the page has said that it is going, as a new entry. */
+  pushing?: string;
 }
 
-export const startTrail = (route: string): Trail => ({ routes: [route], index: 0, pushing: false });
+export const startTrail = (route: string): Trail => ({ routes: [route], index: 0 });
 
 export const routeOf = ({ routes, index }: Trail) => routes[index] ?? "/";
 
 export function push(trail: Trail, route: string): Trail {
   const routes = [...trail.routes.slice(0, trail.index + 1), route].slice(-MAX_ROUTES);
-  return { routes, index: routes.length - 1, pushing: false };
+  return { routes, index: routes.length - 1 };
 }
 
 /** The page is now at `route`. Unannounced, that is a redirect or a replacement. */
@@ -27,4 +27,4 @@ export function arrive(trail: Trail, route: string): Trail {
 export const canTraverse = ({ routes, index }: Trail, by: number) => by !== 0 && routes[index + by] !== undefined;
 
 export const traverse = (trail: Trail, by: number): Trail =>
-  canTraverse(trail, by) ? { ...trail, index: trail.index + by, pushing: false } : trail;
+  canTraverse(trail, by) ? { ...trail, index: trail.index + by, pushing: undefined } : trail;

@@ -15,11 +15,14 @@ export function useWake(id: string, isWanted: boolean, isAsleep: boolean) {
     async function wake() {
       clearTimeout(timer);
       if (document.hidden) return;
-      const failure = await wakeChat(id).then(undefined, (reason: Error) => reason);
+      const failure = await wakeChat(id).then(
+        () => undefined,
+        (reason: Error) => reason,
+      );
       if (over.signal.aborted) return;
-      setError(failure instanceof Error ? failure : undefined);
+      setError(failure);
       clearTimeout(timer);
-      timer = setTimeout(wake, failure instanceof Error ? RETRY_MS : RENEW_MS);
+      timer = setTimeout(wake, failure ? RETRY_MS : RENEW_MS);
     }
     void wake();
     document.addEventListener("visibilitychange", wake, over);

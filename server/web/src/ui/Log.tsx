@@ -5,7 +5,8 @@ const showEnd = (element: HTMLElement | null) => element?.scrollTo(0, element.sc
 
 export function Log({ text }: { text: string }) {
   return (
-    <pre className="log" ref={showEnd}>
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls
+    <pre className="log" ref={showEnd} tabIndex={0}>
       {stripEscapes(text).trimEnd()}
     </pre>
   );

@@ -61,8 +61,16 @@ export function moduleAt(url: string) {
   return module;
 }
 
+let wasUpdated = false;
+
 /** Next.js serves new code at the same address. */
-export const forgetModules = () => modules.clear();
+export function forgetModules() {
+  wasUpdated = true;
+  modules.clear();
+}
+
+/** Whether what is served there may no longer be what the page runs. */
+export const mayHaveMoved = (url: string) => wasUpdated && url.startsWith(`${location.origin}/_next/`);
 
 /** Lines count from 1, and columns from 0. */
 export async function originalPlace(url: string, line: number, column: number) {

@@ -1,5 +1,5 @@
 import type { Framework } from "./frameworks.ts";
-import { addressOf, moduleAt, originalPlace } from "./modules.ts";
+import { addressOf, mayHaveMoved, moduleAt, originalPlace } from "./modules.ts";
 import { type Frame, framesOf, isLibrary, placeOf } from "./stacks.ts";
 
 interface Source {
@@ -117,7 +117,8 @@ export const react: Framework = {
       const frame = stack ? callerIn(stack) : undefined;
       if (!frame) continue;
       if (isUnrecorded(frame)) return;
-      yield { ...names, ...(await placeOf(frame)), exact: Boolean(fresh) || !node.alternate };
+      const exact = (Boolean(fresh) || !node.alternate) && !mayHaveMoved(frame.url);
+      yield { ...names, ...(await placeOf(frame)), exact };
     }
   },
 

@@ -24,14 +24,12 @@ export const framesOf = ({ stack = "" }: Error): Frame[] =>
   });
 
 /** The file behind a script's address, or a source map's name for it. */
-export function pathOf(url: string) {
-  const path = url.replace(/[?#].*/, "").replace(/%[\da-f]{2}(%[\da-f]{2})*/gi, decode);
-  return path
+export const pathOf = (url: string) =>
+  unescaped(url.replace(/[?#].*/, ""))
     .replace(/^(webpack|turbopack).*?(\/\.\/|\[project\]\/)/, "")
     .replace(/^.*?(file|https?):\/\/[^/]*(\/@fs)?/, "");
-}
 
-function decode(escaped: string) {
+function unescaped(escaped: string) {
   try {
     return decodeURIComponent(escaped);
   } catch {
@@ -41,6 +39,9 @@ function decode(escaped: string) {
 
 /** Without a source map, a line of the script says nothing of the source's. */
 export async function placeOf({ url, line, column }: Frame): Promise<Place> {
+  // Turbopack evaluates a hot update under its chunk's address, whose map is not the update's.
+  const updated = /\?id=(\[project\]\/.*?)[ +]\[/.exec(unescaped(unescaped(url)))?.[1];
+  if (updated) return { path: pathOf(`turbopack:${updated}`), line: undefined };
   const original = isLibrary(url) ? undefined : await originalPlace(url, line, column - 1);
   return { path: pathOf(original?.source ?? url), line: original?.line };
 }

@@ -1,4 +1,4 @@
-import { FileCode, Expand, Shrink, X } from "lucide-react";
+import { FileCode, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import { useOpenChat } from "../../chat/openChat.ts";
 import { IconButton } from "../../ui/IconButton.tsx";
@@ -46,11 +46,13 @@ export function PickBar({ picking: { label, step, take, press, toggle } }: { pic
       </p>
       <IconButton label="Stop picking" shortcut="Escape" icon={<X />} onClick={toggle} />
       <div className="pick-actions for-touch">
-        <IconButton label="Widen" icon={<Expand />} disabled={!label} onClick={() => step("parent")} />
-        <IconButton label="Narrow" icon={<Shrink />} disabled={!label} onClick={() => step("child")} />
-        <button type="button" className="button" disabled={!label} onClick={() => take(true)}>
-          <FileCode /> Source
+        <button type="button" className="button" disabled={!label} onClick={() => step("parent")}>
+          Widen
         </button>
+        <button type="button" className="button" disabled={!label} onClick={() => step("child")}>
+          Narrow
+        </button>
+        <IconButton label="Open its source" icon={<FileCode />} disabled={!label} onClick={() => take(true)} />
         {canSteer && (
           <button type="button" className="button primary" disabled={!label} onClick={() => take(false)}>
             Add to message

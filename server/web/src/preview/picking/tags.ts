@@ -1,4 +1,5 @@
 // Finds the tags in HTML, JSX, a template or a string of any language. It forgives everything.
+import { VOID_TAGS } from "../../page/html.ts";
 
 export interface Tag {
   name: string;
@@ -14,7 +15,6 @@ export interface Tag {
 
 const MAX_HEAD = 3000;
 const MAX_DEPTH = 200;
-const VOID_TAGS = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 /** HTML lets these end where the next of their kind begins. */
 const END_AT_NEXT = /^(p|li|dt|dd|tr|td|th|option)$/;
 
