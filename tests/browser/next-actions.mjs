@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DESK, ask, button, drive, openPreview } from "./drive.mjs";
+import { pick } from "./preview.mjs";
 
 await drive(DESK, async (page) => {
   const { ids, byPort } = JSON.parse(await ask("chats"));
@@ -14,4 +15,7 @@ await drive(DESK, async (page) => {
   await ask("sed -i s/Before/After/ app/page.jsx");
   await preview.getByRole("heading", { name: "After" }).waitFor();
   assert.ok(await preview.evaluate(() => window.neverReloaded));
+
+  await pick(preview.page(), button(preview, "Greet"), { modifiers: ["Alt"] });
+  await preview.page().waitForURL(/files\?path=app%2Fpage.jsx&line=13/);
 });
