@@ -38,3 +38,23 @@ export const gate = (name) => `RUN: until [ -e /tmp/${name} ]; do sleep 0.05; do
 export async function release(chat, name) {
   await api("POST", `/chats/${chat}/shell`, { command: `touch /tmp/${name}` });
 }
+
+/** Resolves once the page has heard of it. */
+export const scrollBy = (page, top) =>
+  log(page).evaluate(
+    (view, by) =>
+      new Promise((resolve) => {
+        view.addEventListener("scroll", () => resolve(), { once: true });
+        view.scrollBy(0, by);
+      }),
+    top,
+  );
+
+/** The first row that ends below the middle of the transcript. */
+export const rowInView = (page) =>
+  log(page).evaluateHandle((view) => {
+    const { top, height } = view.getBoundingClientRect();
+    return [...view.querySelectorAll(".row")].find((row) => row.getBoundingClientRect().bottom > top + height / 2);
+  });
+
+export const topOf = (row) => row.evaluate((element) => element.getBoundingClientRect().top);

@@ -27,6 +27,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const HISTORY = `${process.env.HOME}/history`;
 const answers = new Map();
 let cancel;
+let isCancelled = false;
 let nextId = 1;
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
@@ -116,7 +117,7 @@ const steps = {
   SAY: (text) => say(text),
   async STREAM(argument) {
     const [count, pause] = argument.split(" ").map(Number);
-    for (let index = 0; index < count; index++) {
+    for (let index = 0; index < count && !isCancelled; index++) {
       if (!say(`${index} `)) await once(process.stdout, "drain");
       if (pause) await sleep(pause);
     }
@@ -167,7 +168,7 @@ const steps = {
   async WORK(argument) {
     const [seconds, rate] = argument.split(" ").map(Number);
     const [updates, start] = [work(), Date.now()];
-    for (let sent = 0; Date.now() - start < seconds * 1000; await sleep(1)) {
+    for (let sent = 0; Date.now() - start < seconds * 1000 && !isCancelled; await sleep(1)) {
       for (; sent < ((Date.now() - start) * rate) / 1000; sent++) update(updates.next().value);
     }
   },
@@ -204,17 +205,20 @@ const methods = {
   },
   async "session/prompt"({ prompt }) {
     const [{ text }] = prompt;
+    isCancelled = false;
     appendFileSync(HISTORY, `${JSON.stringify(text)}\n`);
     for (const [, verb, argument] of text.matchAll(/^([A-Z]+)(?:: (.*))?$/gm)) {
       if ((await steps[verb]?.(argument, prompt)) === "cancelled") return { stopReason: "cancelled" };
     }
-    return { stopReason: "end_turn" };
+    return { stopReason: isCancelled ? "cancelled" : "end_turn" };
   },
 };
 
 createInterface({ input: process.stdin }).on("line", async (line) => {
   const { id, method, params, result } = JSON.parse(line);
-  if (method === "session/cancel") cancel?.();
-  else if (method) send({ id, result: await methods[method](params) });
+  if (method === "session/cancel") {
+    isCancelled = true;
+    cancel?.();
+  } else if (method) send({ id, result: await methods[method](params) });
   else answers.get(id)?.(result);
 });

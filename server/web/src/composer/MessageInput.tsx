@@ -10,9 +10,10 @@ import {
 import type { SlashCommand } from "../api/types.ts";
 import { uploadFiles } from "./attachments/uploads.ts";
 import { attachToDraft, changeDraft } from "./drafts.ts";
+import { GrowingText } from "./GrowingText.tsx";
 import { complete, stillMentioned, triggerAt } from "./mentions.ts";
 import { type FileSource, Suggestions, useSuggestions } from "./Suggestions.tsx";
-import { fitToText, isComposing, isSendKey } from "./typing.ts";
+import { isComposing, isSendKey } from "./typing.ts";
 
 interface Props {
   input: RefObject<HTMLTextAreaElement | null>;
@@ -36,7 +37,6 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
 
   const nextCaret = useRef<number>(undefined);
   useLayoutEffect(() => {
-    fitToText(input.current);
     if (nextCaret.current !== undefined) input.current?.setSelectionRange(nextCaret.current, nextCaret.current);
     nextCaret.current = undefined;
   }, [input, text]);
@@ -81,16 +81,15 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
 
   const hint = commands.find(({ name }) => text === `/${name} `)?.hint;
   return (
-    <div className="message-input">
+    <>
       <Suggestions id={list} suggestions={suggestions} note={note} active={active} onAccept={accept} />
-      <textarea
+      <GrowingText className="message-input"
         ref={input}
         aria-label="Message"
         aria-autocomplete="list"
         aria-controls={active >= 0 ? list : undefined}
         aria-activedescendant={active >= 0 ? `${list}-${active}` : undefined}
         placeholder={placeholder}
-        rows={1}
         value={text}
         onChange={({ target }) => write(target.value, target.selectionStart)}
         onSelect={({ currentTarget }) =>
@@ -99,13 +98,13 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
         onBlur={() => setCaret(undefined)}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
-      />
+      >
       {hint && (
         <p className="command-hint">
           <span aria-hidden>{text}</span>
           {hint}
         </p>
       )}
-    </div>
+</GrowingText></>
   );
 }

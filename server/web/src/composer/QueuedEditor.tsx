@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { useOpenChat } from "../chat/openChat.ts";
 import { sendMessage } from "../chat/requests.ts";
 import type { Waiting } from "../transcript/model.ts";
@@ -6,8 +6,9 @@ import { Problem } from "../ui/Problem.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useAction } from "../ui/useAction.ts";
 import { addToDraft, newMessageId } from "./drafts.ts";
+import { GrowingText } from "./GrowingText.tsx";
 import { stillMentioned } from "./mentions.ts";
-import { fitToText, isComposing, isSendKey } from "./typing.ts";
+import { isComposing, isSendKey } from "./typing.ts";
 
 const SAVE_LIMIT_MS = 20_000;
 
@@ -17,7 +18,6 @@ export function QueuedEditor({ message, onClose }: { message: Waiting; onClose: 
   const [edit, setEdit] = useState({ id: "", text: message.text });
   const { run, pending, error } = useAction();
 
-  useLayoutEffect(() => fitToText(input.current), [edit.text]);
   useEffect(() => {
     input.current?.focus();
     input.current?.setSelectionRange(message.text.length, message.text.length);
@@ -65,11 +65,10 @@ export function QueuedEditor({ message, onClose }: { message: Waiting; onClose: 
 
   return (
     <li className="queued-editor">
-      <textarea
+      <GrowingText
         ref={input}
-        className="field"
+        className="queued-text"
         aria-label="Queued message"
-        rows={1}
         value={edit.text}
         readOnly={pending}
         onChange={({ target }) => write(target.value)}

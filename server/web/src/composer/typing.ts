@@ -10,14 +10,3 @@ export const isComposing = ({ nativeEvent }: KeyboardEvent) =>
 
 export const isSendKey = (event: KeyboardEvent) =>
   event.key === "Enter" && !event.shiftKey && !isComposing(event) && (hasKeyboard() || event.metaKey || event.ctrlKey);
-
-export function fitToText(input: HTMLTextAreaElement | null) {
-  if (!input) return;
-  // Its parent keeps its height meanwhile, or the transcript above would be scrolled by the change.
-  const parent = input.parentElement as HTMLElement;
-  parent.style.minHeight = `${parent.offsetHeight}px`;
-  input.style.height = "";
-  // A hidden one measures nothing.
-  if (input.scrollHeight > 0) input.style.height = `${input.scrollHeight}px`;
-  parent.style.minHeight = "";
-}

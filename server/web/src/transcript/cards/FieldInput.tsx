@@ -1,3 +1,4 @@
+import type { FormEvent } from "react";
 import type { Choice, Field, FieldValue } from "../../api/types.ts";
 
 const YES_OR_NO: Choice[] = [
@@ -16,6 +17,12 @@ export function readField({ kind }: Field, index: number, data: FormData): Field
   if (kind === "choices") return values;
   if (kind === "boolean") return value === "true";
   return kind === "number" ? Number(value) : value;
+}
+
+/** An answer of one's own takes the place of the choice before it, which a radio button has no other way to undo. */
+function clearChoice({ currentTarget }: FormEvent<HTMLInputElement>) {
+  const chosen = currentTarget.previousElementSibling?.querySelector<HTMLInputElement>(":checked:optional[type=radio]");
+  if (chosen) chosen.checked = false;
 }
 
 interface Props {
@@ -38,7 +45,7 @@ export function FieldInput({ field, index, disabled, isOther }: Props) {
 
   if (kind === "text" || kind === "number") {
     const input = { className: "field", name, type: kind, required, disabled, autoComplete: "off" };
-    if (isOther) return <input {...input} aria-label="Other" placeholder="Other: write your own answer" data-other />;
+    if (isOther) return <input {...input} aria-label="Other" placeholder="Other: write your own answer" onInput={clearChoice} data-other />;
     return (
       <label>
         {heading}
@@ -51,7 +58,7 @@ export function FieldInput({ field, index, disabled, isOther }: Props) {
       <legend>{heading}</legend>
       {(kind === "boolean" ? YES_OR_NO : field.choices).map((choice) => (
         <label key={choice.value} className="choice">
-          <input type={kind === "choices" ? "checkbox" : "radio"} name={name} value={choice.value} />
+          <input type={kind === "choices" ? "checkbox" : "radio"} name={name} value={choice.value} required={required && kind !== "choices"} />
           <span>
             {choice.name} {choice.description && <small>{choice.description}</small>}
           </span>

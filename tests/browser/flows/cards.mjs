@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { api, startChat, untilState } from "../arrange.mjs";
+import { DESK, PHONE, SIZE, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
+import { addNotes, input, log, logged, openChat, replies, step, untilValue } from "../talk.mjs";
+
+const content = [{ type: "diff", path: "src/App.jsx", oldText: "<h1>Before</h1>\n", newText: "<h1>After</h1>\n" }];
+const choices = (...names) => names.map((name) => ({ const: name.toLowerCase(), title: name }));
+const properties = {
+  a: { type: "string", title: "Database", oneOf: choices("SQLite", "Postgres") },
+  b: { type: "string", title: "Other" },
+  c: { type: "array", title: "Extras", items: { anyOf: choices("Search", "Export") } },
+  d: { type: "number", title: "Replicas" },
+  e: { type: "boolean", title: "Backups" },
+};
+const FORM = step("FORM", { message: "How should it be stored?", requestedSchema: { type: "object", properties, required: ["d"] } });
+
+const permission = (page) => page.getByRole("region", { name: "The agent asks for permission" });
+const question = (page) => page.getByRole("region", { name: "The agent has a question" });
+
+await drive(SIZE, async (page, { anotherDevice }) => {
+  await addNotes();
+  const chat = await startChat("notes", step("PERMIT", { title: "Edit the heading", content }), { mode: "ask" });
+  await openChat(page, chat);
+  await permission(page).getByText("<h1>After</h1>").waitFor();
+  await page.reload();
+  await permission(page).getByText("<h1>After</h1>").waitFor();
+  await checkAccessibility(page);
+
+  // The second device comes as from a notification.
+  const other = await anotherDevice(isPhone ? DESK : PHONE);
+  const both = [page, other];
+  const [{ seq }] = await logged(chat, "permission_requested");
+  await openChat(other, chat, `?at=${seq}`);
+  await permission(other).and(other.locator(":focus")).waitFor();
+  const { y } = await button(isPhone ? page : other, "Allow").boundingBox();
+  assert.ok(y > PHONE.viewport.height / 2, "a thumb can reach it");
+
+  // Both answer before either hears of the other.
+  const { promise: bothAnswered, resolve } = Promise.withResolvers();
+  for (const device of both) await device.route("**/answers", (route) => bothAnswered.then(() => route.continue()));
+  const responses = Promise.all(both.map((device) => device.waitForResponse("**/answers")));
+  await button(page, "Allow").click();
+  await button(other, "Reject").click();
+  resolve();
+  assert.equal((await responses).filter((response) => response.ok()).length, 1);
+  const [{ option }] = await logged(chat, "permission_answered");
+  for (const device of both) {
+    await permission(device).waitFor({ state: "detached" });
+    await log(device).getByText(`chose “${option === "yes" ? "Allow" : "Reject"}”`).waitFor();
+    await replies(device).getByText(option).waitFor();
+  }
+
+  await untilState(chat, "idle");
+  await send(other, [FORM, "QUESTION: Anything else?", "QUESTION: Are you sure?"].join("\n"));
+  await question(page).getByRole("radio", { name: "SQLite" }).check();
+  await question(page).getByRole("textbox", { name: "Other" }).fill("Plain files");
+  await question(page).getByRole("checkbox", { name: "Export" }).check();
+  await question(page).getByRole("radio", { name: "No" }).check();
+  await button(page, "Answer").click();
+  await question(page).getByRole("alert").getByText("“Replicas” needs an answer.").waitFor();
+  await checkAccessibility(page);
+  await question(page).getByRole("spinbutton", { name: "Replicas" }).fill("2.5");
+  await button(page, "Answer").click();
+  await log(other).getByText("Extras: Export").waitFor();
+  const [{ values }] = await logged(chat, "question_answered");
+  assert.deepEqual(values, { b: "Plain files", c: ["export"], d: 2.5, e: false });
+
+  await question(other).getByText("Anything else?").waitFor();
+  await button(other, "Skip").click();
+  await log(page).getByText("Skipped by").waitFor();
+
+  // What was being written in a card that closes is kept.
+  await question(page).getByText("Are you sure?").waitFor();
+  await question(page).getByRole("textbox", { name: "Other" }).fill("Not quite");
+  await api("POST", `/chats/${chat}/stop`);
+  await untilValue(input(page), "Not quite");
+});
