@@ -41,7 +41,11 @@ await drive(SIZE, async (page) => {
 
   const medians = chats.map(({ times }) => times.sort((a, b) => a - b)[(RUNS - 1) / 2]);
   for (const [index, { events }] of chats.entries()) {
-    await ask(`A chat of ${events} events shows its latest reply in ${medians[index].toFixed(0)} ms (median of ${RUNS})`);
+    await ask(
+      `A chat of ${events} events shows its latest reply in ${medians[index].toFixed(0)} ms (median of ${RUNS})`,
+    );
   }
-  await ask(`The long chat takes ${(medians[1] / medians[0]).toFixed(2)}x the time of the short one (target: under 3x)`);
+  await ask(
+    `The long chat takes ${(medians[1] / medians[0]).toFixed(2)}x the time of the short one (target: under 3x)`,
+  );
 });

@@ -4,8 +4,8 @@ import { SIZE, ask, drive } from "../../tests/browser/drive.mjs";
 import { addNotes, openChat, replies } from "../../tests/browser/talk.mjs";
 
 const SECONDS = 20;
-/** Well over the 500 events a second of the target, because the worker merges text that comes at once. */
-const UPDATES_A_SECOND = 1200;
+/** Half are a subagent's, which are folded away, so this leaves over 500 a second that are drawn. */
+const UPDATES_A_SECOND = 1100;
 
 function countEvents() {
   window.arrivals = [];
@@ -13,7 +13,9 @@ function countEvents() {
     constructor(url, protocols) {
       super(url, protocols);
       if (!String(url).includes("/events")) return;
-      this.addEventListener("message", ({ data }) => window.arrivals.push([performance.now(), data.match(/^id: /gm)?.length ?? 0]));
+      this.addEventListener("message", ({ data }) =>
+        window.arrivals.push([performance.now(), data.match(/^id: /gm)?.length ?? 0]),
+      );
     }
   };
 }
@@ -21,7 +23,9 @@ function countEvents() {
 /** In milliseconds. From a trace, because the page itself is told only of tasks over 50 ms. */
 function tasksIn({ traceEvents }) {
   const { pid, tid } = traceEvents.find(({ name }) => name === "streaming");
-  const tasks = traceEvents.filter((event) => event.name === "RunTask" && event.pid === pid && event.tid === tid && event.dur);
+  const tasks = traceEvents.filter(
+    (event) => event.name === "RunTask" && event.pid === pid && event.tid === tid && event.dur,
+  );
   return tasks.map(({ dur, tdur = 0 }) => ({ elapsed: dur / 1000, cpu: tdur / 1000 }));
 }
 
@@ -35,7 +39,9 @@ await drive(SIZE, async (page) => {
   const browser = page.context().browser();
   await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline", "blink.user_timing"] });
   await page.evaluate(() => performance.mark("streaming"));
-  await api("POST", `/chats/${chat}/messages`, { text: `WORK: ${SECONDS} ${UPDATES_A_SECOND}\nRUN: true\nSAY: All done.` });
+  await api("POST", `/chats/${chat}/messages`, {
+    text: `WORK: ${SECONDS} ${UPDATES_A_SECOND}\nRUN: true\nSAY: All done.`,
+  });
   // Through the API, since waiting on the page would give it work of its own.
   await untilState(chat, "idle");
   const tasks = tasksIn(JSON.parse(await browser.stopTracing()));
@@ -47,7 +53,13 @@ await drive(SIZE, async (page) => {
   const longest = (measure) => tasks.reduce((most, task) => Math.max(most, task[measure]), 0).toFixed(1);
   const overTarget = tasks.filter(({ elapsed }) => elapsed > 50).length;
   const busy = tasks.reduce((sum, { cpu }) => sum + cpu, 0) / (seconds * 10);
-  await ask(`${events} events arrived in ${seconds.toFixed(1)} s: ${(events / seconds).toFixed(0)} a second (target: 500 or more)`);
-  await ask(`The longest task took ${longest("elapsed")} ms, and ${overTarget} of ${tasks.length} took over 50 ms (target: none)`);
-  await ask(`The most processor time in one task was ${longest("cpu")} ms, and the main thread was ${busy.toFixed(0)}% busy`);
+  await ask(
+    `${events} events arrived in ${seconds.toFixed(1)} s: ${(events / seconds).toFixed(0)} a second (target: 500 or more)`,
+  );
+  await ask(
+    `The longest task took ${longest("elapsed")} ms, and ${overTarget} of ${tasks.length} took over 50 ms (target: none)`,
+  );
+  await ask(
+    `The most processor time in one task was ${longest("cpu")} ms, and the main thread was ${busy.toFixed(0)}% busy`,
+  );
 });

@@ -10,7 +10,7 @@
 //   UPDATE: <json>    send that `session/update`
 //   MARKDOWN: <json>  reply with that string, a word a chunk
 //   TOOLS: <n>        make that many tool calls, with a line of text before each
-//   WORK: <s> <rate>  for that many seconds, send that many updates a second: Markdown, code, tool calls and edits
+//   WORK: <s> <rate>  for that many seconds, send that many updates a second: Markdown, code and tools, half in subagents
 //   SLEEP: <ms>
 //   ECHO              reply with all that the prompt held, and the options in force
 //   RECALL            reply with the number of prompts in this conversation
@@ -103,6 +103,20 @@ function* work() {
   }
 }
 
+/** They take turns, so no two updates can be merged into one event. */
+function* workWithSubagents() {
+  const [own, theirs] = [work(), work()];
+  for (;;) {
+    const toolCallId = `call-${nextId++}`;
+    yield { sessionUpdate: "tool_call", toolCallId, title: "Review the cart", kind: "think", status: "in_progress" };
+    for (let count = 0; count < 500; count++) {
+      yield own.next().value;
+      yield { ...theirs.next().value, _meta: { scripted: { parentToolUseId: toolCallId } } };
+    }
+    yield { sessionUpdate: "tool_call_update", toolCallId, status: "completed" };
+  }
+}
+
 const steps = {
   async RUN(command) {
     const toolCallId = `call-${nextId++}`;
@@ -167,7 +181,7 @@ const steps = {
   },
   async WORK(argument) {
     const [seconds, rate] = argument.split(" ").map(Number);
-    const [updates, start] = [work(), Date.now()];
+    const [updates, start] = [workWithSubagents(), Date.now()];
     for (let sent = 0; Date.now() - start < seconds * 1000 && !isCancelled; await sleep(1)) {
       for (; sent < ((Date.now() - start) * rate) / 1000; sent++) update(updates.next().value);
     }

@@ -126,6 +126,17 @@ test("a chat that is followed for long holds a bounded part of its log", () => {
   assert.equal(latest.folded.rows.at(-1)?.seq, log.length);
 });
 
+test("a subagent's many steps do not push its call out of the latest rows", () => {
+  const call = (id: string, parent?: string): Event => ({ type: "tool_call", id, title: id, parent });
+  const steps = Array.from({ length: 500 }, (_, index) => call(`${index}`, "task"));
+  const log = numbered([message("1"), started("1"), call("task"), ...steps]);
+  const { latest } = advance(openTranscript(pageOf(log.slice(0, 2), log.slice(0, 2))), log.slice(2));
+  assert.deepEqual(
+    toBlocks(latest.folded.rows).map(({ kind }) => kind),
+    ["message", "subagent"],
+  );
+});
+
 function rowsIn(block: Block): Row[] {
   if (block.kind === "reads") return block.rows;
   return block.kind === "subagent" ? [...(block.call ? [block.call] : []), ...block.blocks.flatMap(rowsIn)] : [block];

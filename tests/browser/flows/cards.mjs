@@ -12,7 +12,10 @@ const properties = {
   d: { type: "number", title: "Replicas" },
   e: { type: "boolean", title: "Backups" },
 };
-const FORM = step("FORM", { message: "How should it be stored?", requestedSchema: { type: "object", properties, required: ["d"] } });
+const FORM = step("FORM", {
+  message: "How should it be stored?",
+  requestedSchema: { type: "object", properties, required: ["d"] },
+});
 
 const permission = (page) => page.getByRole("region", { name: "The agent asks for permission" });
 const question = (page) => page.getByRole("region", { name: "The agent has a question" });
@@ -46,7 +49,9 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   const [{ option }] = await logged(chat, "permission_answered");
   for (const device of both) {
     await permission(device).waitFor({ state: "detached" });
-    await log(device).getByText(`chose “${option === "yes" ? "Allow" : "Reject"}”`).waitFor();
+    await log(device)
+      .getByText(`chose “${option === "yes" ? "Allow" : "Reject"}”`)
+      .waitFor();
     await replies(device).getByText(option).waitFor();
   }
 

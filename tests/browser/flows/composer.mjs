@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { newChatPath } from "../../../server/web/src/new-chat/path.ts";
 import { api, eventually, startChat, untilState } from "../arrange.mjs";
 import { SIZE, at, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
 import { addNotes, input, log, logged, openChat, replies, untilValue } from "../talk.mjs";
@@ -68,9 +69,16 @@ await drive(SIZE, async (page) => {
   await button(page, "Send").click();
   await replies(page).getByText("model=careful effort=high").waitFor();
   const { mode, attachments } = (await logged(chat, "user_message")).at(-1);
-  assert.deepEqual([mode, ...attachments.map(({ path, name }) => path ?? name)], ["ask", "src/App.jsx", "shot.png", "notes.txt"]);
+  assert.deepEqual(
+    [mode, ...attachments.map(({ path, name }) => path ?? name)],
+    ["ask", "src/App.jsx", "shot.png", "notes.txt"],
+  );
   await page.reload();
-  await eventually(() => log(page).getByRole("img", { name: "shot.png" }).evaluate((image) => image.naturalWidth === 1));
+  await eventually(() =>
+    log(page)
+      .getByRole("img", { name: "shot.png" })
+      .evaluate((image) => image.naturalWidth === 1),
+  );
   await button(log(page), "shot.png").click();
   await page.getByRole("dialog").getByRole("img", { name: "shot.png" }).waitFor();
   await checkAccessibility(page);
@@ -103,7 +111,7 @@ await drive(SIZE, async (page) => {
   await log(page).locator("summary", { hasText: "sleep 1000" }).getByText("interrupted").waitFor();
 
   // A new chat is offered what the agent last offered in the project.
-  await page.goto(at("/new?agent=scripted"));
+  await page.goto(at(newChatPath({ agent: "scripted" })));
   await page.getByLabel("Effort", { exact: true }).selectOption("Low");
   await send(page, "ECHO");
   await replies(page).getByText("model=careful effort=low").waitFor();

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { newChatPath } from "../../../server/web/src/new-chat/path.ts";
 import { api, eventually, startChat, untilState } from "../arrange.mjs";
 import { DESK, PHONE, SIZE, at, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
 import { addNotes, input, logged, openChat, replies, untilValue } from "../talk.mjs";
@@ -10,10 +11,10 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   const other = await anotherDevice(isPhone ? DESK : PHONE);
   const untilSaved = (key, text) => eventually(async () => (await api("GET", `/chats/${key}/draft`)).text === text);
 
-  await page.goto(at("/new"));
+  await page.goto(at(newChatPath({})));
   await input(page).fill("An idea");
   await untilSaved("new", "An idea");
-  await other.goto(at("/new"));
+  await other.goto(at(newChatPath({})));
   await untilValue(input(other), "An idea");
 
   // Begun on one device and sent from the other, with both following.
@@ -45,7 +46,14 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   // The message arrives, but neither the answer nor the log gets back.
   await page.routeWebSocket(/\/events/, () => {});
   await page.reload();
-  await page.route("**/messages", (route) => route.fetch({ url: route.request().url().replace("toyon.localhost", "127.0.0.1") }).then(() => route.abort("timedout")), { times: 1 });
+  await page.route(
+    "**/messages",
+    (route) =>
+      route
+        .fetch({ url: route.request().url().replace("toyon.localhost", "127.0.0.1") })
+        .then(() => route.abort("timedout")),
+    { times: 1 },
+  );
   await send(page, "SAY: Only once");
   await page.getByRole("alert").getByText("did not answer").waitFor();
   await replies(other).getByText("Only once").waitFor();

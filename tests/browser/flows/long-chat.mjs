@@ -5,7 +5,8 @@ import { addNotes, log, openChat, replies, rowInView, scrollBy, topOf } from "..
 
 const MOST_ROWS = 700;
 
-const stepsShown = async (page) => (await replies(page).allTextContents()).flatMap((text) => /\d+/.exec(text) ?? []).map(Number);
+const stepsShown = async (page) =>
+  (await replies(page).allTextContents()).flatMap((text) => /\d+/.exec(text) ?? []).map(Number);
 const rowCount = (page) => log(page).locator(".row").count();
 
 await drive(SIZE, async (page, { anotherDevice }) => {
@@ -38,9 +39,13 @@ await drive(SIZE, async (page, { anotherDevice }) => {
     const top = await topOf(row);
     resolve();
     await eventually(async () => (await edge()) !== before);
-    assert.ok(Math.abs((await topOf(row)) - top) <= 1, "the view stays put");
+    const moved = (await topOf(row)) - top;
+    assert.ok(Math.abs(moved) <= 1, `the view moved by ${moved}`);
     const steps = await stepsShown(page);
-    assert.deepEqual(steps, steps.map((_, index) => steps[0] + index));
+    assert.deepEqual(
+      steps,
+      steps.map((_, index) => steps[0] + index),
+    );
     assert.ok((await rowCount(page)) < MOST_ROWS);
   }
   for (let times = 0; times < 7; times++) await loadMore(-1);

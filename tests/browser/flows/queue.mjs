@@ -10,7 +10,8 @@ await drive(SIZE, async (page) => {
   await replies(page).getByText("Busy").waitFor();
   const items = page.getByRole("region", { name: "Queued messages" }).getByRole("listitem");
   const item = (text) => items.filter({ hasText: text });
-  const untilQueued = (...texts) => eventually(async () => `${await items.locator("p").allTextContents()}` === `${texts}`);
+  const untilQueued = (...texts) =>
+    eventually(async () => `${await items.locator("p").allTextContents()}` === `${texts}`);
   const editor = page.getByRole("textbox", { name: "Queued message" });
 
   for (const text of ["SAY: a", "WAIT", "SAY: b", "SAY: c"]) {

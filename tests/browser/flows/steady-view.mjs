@@ -7,7 +7,9 @@ await drive(SIZE, async (page) => {
   await addNotes();
   const chat = await startChat("notes", "TOOLS: 60\nSTREAM: 1000000 10");
   let arrived = 0;
-  page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => (arrived += payload.split('"seq"').length - 1)));
+  page.on("websocket", (socket) =>
+    socket.on("framereceived", ({ payload }) => (arrived += payload.split('"seq"').length - 1)),
+  );
   async function untilMoreArrive(count) {
     const target = arrived + count;
     await eventually(() => arrived >= target);
@@ -21,7 +23,9 @@ await drive(SIZE, async (page) => {
   await eventually(isAtEnd);
 
   // A selection in the very paragraph that grows.
-  await growing.locator("p").evaluate(({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 2, firstChild, 7));
+  await growing
+    .locator("p")
+    .evaluate(({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 2, firstChild, 7));
   await untilMoreArrive(10);
   const [top, length] = [await topOf(growing), (await growing.innerText()).length];
   await untilMoreArrive(60);
@@ -32,7 +36,7 @@ await drive(SIZE, async (page) => {
   // Scrolled up, while more comes than the page will hold.
   await api("POST", `/chats/${chat}/stop`);
   await log(page).getByText("Stopped").waitFor();
-  await api("POST", `/chats/${chat}/messages`, { text: "WORK: 600 500" });
+  await api("POST", `/chats/${chat}/messages`, { text: "WORK: 600 1000" });
   await replies(page).getByText("Round 4", { exact: true }).waitFor();
   await scrollBy(page, -500);
   await button(page, "Jump to the latest").waitFor();

@@ -19,7 +19,10 @@ const entries = [
   { content: "Change the heading", status: "in_progress" },
 ];
 const WORK = [
-  step("UPDATE", { sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "Where is it?\n\nIn the app." } }),
+  step("UPDATE", {
+    sessionUpdate: "agent_thought_chunk",
+    content: { type: "text", text: "Where is it?\n\nIn the app." },
+  }),
   step("UPDATE", { sessionUpdate: "plan", entries }),
   toolCall("a", "read", "Read README.md"),
   toolCall("b", "read", "Read src/App.jsx"),
@@ -91,7 +94,9 @@ await drive(SIZE, async (page) => {
   await page.waitForURL(/\/files\?path=src%2FApp.jsx&line=2$/);
   await page.goBack();
   assert.equal(await button(reply, "src/Missing.jsx").count(), 0);
-  await log(page).getByRole("button", { name: /^1 file changed/ }).click();
+  await log(page)
+    .getByRole("button", { name: /^1 file changed/ })
+    .click();
   await page.waitForURL(/\/changes\?turn=2$/);
   await page.goBack();
 
@@ -109,6 +114,7 @@ await drive(SIZE, async (page) => {
   const fork = page.url().split("/").pop();
   assert.equal(await heading(fork), "After");
 
-  await api("POST", `/chats/${fork}/revert`, { paths: ["src/App.jsx"] });
+  const { checkpoint: seen } = await api("GET", `/chats/${fork}/diff`);
+  await api("POST", `/chats/${fork}/revert`, { paths: ["src/App.jsx"], seen });
   await log(page).getByText("discarded changes to src/App.jsx").waitFor();
 });

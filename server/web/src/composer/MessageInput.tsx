@@ -83,7 +83,8 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
   return (
     <>
       <Suggestions id={list} suggestions={suggestions} note={note} active={active} onAccept={accept} />
-      <GrowingText className="message-input"
+      <GrowingText
+        className="message-input"
         ref={input}
         aria-label="Message"
         aria-autocomplete="list"
@@ -99,12 +100,13 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
         onKeyDown={onKeyDown}
         onPaste={onPaste}
       >
-      {hint && (
-        <p className="command-hint">
-          <span aria-hidden>{text}</span>
-          {hint}
-        </p>
-      )}
-</GrowingText></>
+        {hint && (
+          <p className="command-hint">
+            <span aria-hidden>{text}</span>
+            {hint}
+          </p>
+        )}
+      </GrowingText>
+    </>
   );
 }

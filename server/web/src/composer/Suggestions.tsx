@@ -42,7 +42,9 @@ export function useSuggestions(trigger: Trigger | undefined, commands: SlashComm
   }, [paths, query]);
 
   if (sign === "/") {
-    const found = query ? fuzzysort.go(query, commands, { key: "name", limit: MOST }).map(({ obj }) => obj) : commands;
+    const found = query
+      ? fuzzysort.go(query, commands, { key: "name", limit: MOST, threshold: 0 }).map(({ obj }) => obj)
+      : commands;
     return { suggestions: found.map(ofCommand), note: undefined };
   }
   return {

@@ -6,7 +6,7 @@ export type Block =
   | Row
   | { kind: "reads"; seq: number; rows: RowOf<"tool">[] }
   /** With no `call`, it began before these rows do. */
-  | { kind: "subagent"; seq: number; call: RowOf<"tool"> | undefined; blocks: Block[] };
+  | { kind: "subagent"; seq: number; id: string; call: RowOf<"tool"> | undefined; blocks: Block[] };
 
 type Subagent = Extract<Block, { kind: "subagent" }>;
 
@@ -27,13 +27,13 @@ export function toBlocks(rows: Row[]): Block[] {
     if (parent === undefined) return { list: top, depth: 0 };
     let place = calls.get(parent);
     if (!place) {
-      const index = top.push({ kind: "subagent", seq: row.seq, call: undefined, blocks: [] }) - 1;
+      const index = top.push({ kind: "subagent", seq: row.seq, id: parent, call: undefined, blocks: [] }) - 1;
       calls.set(parent, (place = { list: top, index, depth: 0 }));
     }
     if (place.depth >= MAX_DEPTH) return place;
     let owner = place.list[place.index] as RowOf<"tool"> | Subagent;
     if (owner.kind === "tool")
-      place.list[place.index] = owner = { kind: "subagent", seq: owner.seq, call: owner, blocks: [] };
+      place.list[place.index] = owner = { kind: "subagent", seq: owner.seq, id: parent, call: owner, blocks: [] };
     return { list: owner.blocks, depth: place.depth + 1 };
   }
 

@@ -1,6 +1,7 @@
 // A long log is never held whole. These functions grow an excerpt at either end, and cut it down at the other.
 
 import type { LogEvent, Page } from "../api/types.ts";
+import { parentOf } from "./fold/agent.ts";
 import { fold } from "./fold/fold.ts";
 import { EMPTY, type Excerpt, type Folded, placeOf, type Transcript, type Waiting } from "./model.ts";
 
@@ -19,8 +20,15 @@ const MID_TURN: Folded = { ...EMPTY, turn: "running", hasBegun: true };
 
 export const firstSeq = ({ events, folded }: Excerpt) => events[0]?.seq ?? folded.seq + 1;
 export const lastSeq = ({ folded }: Excerpt) => folded.seq;
+
+/** A subagent's rows are folded away in its tool call, where they cost little, and must not push the rest out. */
+function outerRows({ rows }: Folded) {
+  const calls = new Set(rows.map((row) => row.kind === "tool" && row.id));
+  return rows.filter((row) => !calls.has(parentOf(row) ?? ""));
+}
+
 export const exceeds = ({ events, folded }: Excerpt, size: Size) =>
-  folded.rows.length > size.rows || events.length > size.events;
+  events.length > size.events || outerRows(folded).length > size.rows;
 
 export function excerptOf(waiting: Waiting[], events: LogEvent[]): Excerpt {
   return { waiting, events, folded: fold({ ...(events[0]?.seq === 1 ? EMPTY : MID_TURN), queue: waiting }, events) };
@@ -70,15 +78,15 @@ export function endBefore(excerpt: Excerpt, seq: number): Excerpt {
 /** Cuts only where a row starts, so that no reply loses its beginning. */
 export function keepLast(excerpt: Excerpt, size: Size): Excerpt {
   if (!exceeds(excerpt, size)) return excerpt;
-  const rows = excerpt.folded.rows.slice(-size.rows);
-  const first = rows.findLast((row) => placeOf(row) <= lastSeq(excerpt) - size.events) ?? rows[0];
-  return first ? startAt(excerpt, placeOf(first)) : excerpt;
+  const byRows = outerRows(excerpt.folded).at(-size.rows);
+  const byEvents = excerpt.folded.rows.findLast((row) => placeOf(row) <= lastSeq(excerpt) - size.events);
+  return startAt(excerpt, Math.max(...[byRows, byEvents].map((row) => (row ? placeOf(row) : 0))));
 }
 
 export function keepFirst(excerpt: Excerpt, size: Size): Excerpt {
-  const isPast = (place: number, index: number) => index >= size.rows || place > firstSeq(excerpt) + size.events;
-  const end = excerpt.folded.rows.map(placeOf).find(isPast);
-  return end === undefined ? excerpt : endBefore(excerpt, end);
+  const byRows = outerRows(excerpt.folded)[size.rows];
+  const byEvents = excerpt.folded.rows.find((row) => placeOf(row) > firstSeq(excerpt) + size.events);
+  return endBefore(excerpt, Math.min(...[byRows, byEvents].map((row) => (row ? placeOf(row) : Infinity))));
 }
 
 function transcriptOf(folded: Folded, latest: Excerpt): Transcript {

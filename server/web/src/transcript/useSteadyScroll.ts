@@ -37,16 +37,15 @@ export function useSteadyScroll(reading: Reading) {
     const view = scroller.current;
     if (!view?.clientHeight) return;
     const { top, anchors } = seen.current;
-    const isAtEnd = toEnd(view) <= AT_END_PX;
     // The event for a scroll comes a frame late.
-    if (stuck.current && !isAtEnd && (view.scrollTop < top || isSelectingIn(view))) leave();
+    if (stuck.current && toEnd(view) > AT_END_PX && (view.scrollTop < top || isSelectingIn(view))) leave();
     if (stuck.current) {
       view.scrollTop = view.scrollHeight;
     } else {
       const anchor = anchors.find(({ row }) => row.isConnected);
       const moved = anchor ? anchor.row.offsetTop - anchor.offset : 0;
-      // At the end, the browser may have pulled the view up already.
-      if (moved) view.scrollTop = (isAtEnd ? Math.max(top, view.scrollTop) : view.scrollTop) + moved;
+      // When rows go, the browser may have pulled the view up already.
+      if (moved) view.scrollTop = (moved < 0 ? Math.max(top, view.scrollTop) : view.scrollTop) + moved;
       if (view.scrollHeight <= view.clientHeight && !reading.hasLater && !reading.loading) reading.follow();
     }
     remember(view);

@@ -45,7 +45,16 @@ export function FieldInput({ field, index, disabled, isOther }: Props) {
 
   if (kind === "text" || kind === "number") {
     const input = { className: "field", name, type: kind, required, disabled, autoComplete: "off" };
-    if (isOther) return <input {...input} aria-label="Other" placeholder="Other: write your own answer" onInput={clearChoice} data-other />;
+    if (isOther)
+      return (
+        <input
+          {...input}
+          aria-label="Other"
+          placeholder="Other: write your own answer"
+          onInput={clearChoice}
+          data-other
+        />
+      );
     return (
       <label>
         {heading}
@@ -58,7 +67,12 @@ export function FieldInput({ field, index, disabled, isOther }: Props) {
       <legend>{heading}</legend>
       {(kind === "boolean" ? YES_OR_NO : field.choices).map((choice) => (
         <label key={choice.value} className="choice">
-          <input type={kind === "choices" ? "checkbox" : "radio"} name={name} value={choice.value} required={required && kind !== "choices"} />
+          <input
+            type={kind === "choices" ? "checkbox" : "radio"}
+            name={name}
+            value={choice.value}
+            required={required && kind !== "choices"}
+          />
           <span>
             {choice.name} {choice.description && <small>{choice.description}</small>}
           </span>

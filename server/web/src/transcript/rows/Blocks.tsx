@@ -19,6 +19,9 @@ const LARGE_KINDS = new Set<Block["kind"]>([
   "conflicts",
 ]);
 
+/** A subagent whose start is not among the rows stays the same block as its first rows come and go. */
+const keyOf = (block: Block) => (block.kind === "subagent" && !block.call ? `subagent ${block.id}` : block.seq);
+
 export function Blocks({ blocks }: { blocks: Block[] }) {
   const { marked, offer } = use(Standing);
   return blocks.map((block) => {
@@ -26,7 +29,7 @@ export function Blocks({ blocks }: { blocks: Block[] }) {
     const isMarked = block.seq === marked && (block.kind === "subagent" ? Boolean(block.call) : block.kind !== "reads");
     return (
       <div
-        key={block.seq}
+        key={keyOf(block)}
         className="row"
         data-kind={block.kind}
         data-small={!LARGE_KINDS.has(block.kind) || undefined}
