@@ -4,6 +4,7 @@ import { runsOf } from "./drawn.ts";
 import { FileSection } from "./FileSection.tsx";
 import { type Section, toItems } from "./items.ts";
 import { useKeepPlace } from "./useKeepPlace.ts";
+import "./diff-list.css";
 
 export interface DiffListHandle {
   scrollToFile: (path: string, options?: { focus: boolean }) => void;
