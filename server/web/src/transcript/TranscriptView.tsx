@@ -28,7 +28,7 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
 
   const reading = useExcerpt(chat.id, transcript.latest);
   const { excerpt, hasEarlier, hasLater, isFollowing } = reading;
-  const { scroller, content, reveal } = useSteadyScroll(reading);
+  const { scroller, content, strut, reveal } = useSteadyScroll(reading);
   const rows = useMemo(() => shownRows(excerpt, transcript, at), [excerpt, transcript, at]);
   const blocks = useMemo(() => toBlocks(rows), [rows]);
   const marked = askedCard ? undefined : rowAt(rows, excerpt, at);
@@ -69,13 +69,14 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
       <div className="transcript">
         {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a keyboard must be able to scroll it */}
         <div ref={scroller} className="scroller" role="log" aria-label="Transcript" aria-live="off" tabIndex={0}>
+          <div ref={strut} className="transcript-strut" />
           <div ref={content} className="transcript-rows">
             {hasEarlier && <More side="earlier" reading={reading} />}
             <Standing value={standing}>
               <Blocks blocks={blocks} />
             </Standing>
             {doing && (
-              <p className="line activity">
+              <p className="line">
                 <Spinner /> {doing}
               </p>
             )}

@@ -17,15 +17,17 @@ const toEnd = (view: HTMLElement) => view.scrollHeight - view.scrollTop - view.c
 export function useSteadyScroll(reading: Reading) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
+  // It keeps the height of the content from one look to the next, so that rows that go cannot pull the view up.
+  const strut = useRef<HTMLDivElement>(null);
   // Ahead of `reading.isFollowing`, which changes only with the next render.
   const stuck = useRef(true);
-  const seen = useRef({ top: 0, anchors: [] as { row: HTMLElement; offset: number }[] });
+  const seen = useRef({ top: 0, height: 0, anchors: [] as { row: HTMLElement; offset: number }[] });
 
   function remember(view: HTMLElement) {
     const top = view.scrollTop;
     const rows = stuck.current ? [] : ([...(content.current?.children ?? [])] as HTMLElement[]);
     const inView = rows.filter((row) => row.dataset.kind && row.offsetTop + row.offsetHeight > top);
-    seen.current = { top, anchors: inView.slice(0, ANCHORS).map((row) => ({ row, offset: row.offsetTop })) };
+    seen.current = { top, height: view.clientHeight, anchors: inView.slice(0, ANCHORS).map((row) => ({ row, offset: row.offsetTop })) };
   }
 
   const leave = useEffectEvent(() => {
@@ -33,27 +35,28 @@ export function useSteadyScroll(reading: Reading) {
     stuck.current = false;
   });
 
+  /** Whether the reader has scrolled up since the last look. A view that grows at its end moves up too. */
+  const hasMovedUp = (view: HTMLElement) =>
+    view.scrollTop < seen.current.top && view.clientHeight <= seen.current.height && toEnd(view) > AT_END_PX;
+
   const steady = useEffectEvent(() => {
-    const view = scroller.current;
-    if (!view?.clientHeight) return;
-    const { top, anchors } = seen.current;
+    const [view, inner] = [scroller.current, content.current];
+    if (!view?.clientHeight || !inner || !strut.current) return void (seen.current.height = 0);
     // The event for a scroll comes a frame late.
-    if (stuck.current && toEnd(view) > AT_END_PX && (view.scrollTop < top || isSelectingIn(view))) leave();
-    if (stuck.current) {
-      view.scrollTop = view.scrollHeight;
-    } else {
-      const anchor = anchors.find(({ row }) => row.isConnected);
-      const moved = anchor ? anchor.row.offsetTop - anchor.offset : 0;
-      // When rows go, the browser may have pulled the view up already.
-      if (moved) view.scrollTop = (moved < 0 ? Math.max(top, view.scrollTop) : view.scrollTop) + moved;
-      if (view.scrollHeight <= view.clientHeight && !reading.hasLater && !reading.loading) reading.follow();
-    }
+    if (stuck.current && (hasMovedUp(view) || (toEnd(view) > AT_END_PX && isSelectingIn(view)))) leave();
+    const anchor = seen.current.anchors.find(({ row }) => row.isConnected);
+    const moved = anchor ? anchor.row.offsetTop - anchor.offset : 0;
+    const top = view.scrollTop + moved;
+    strut.current.style.height = `${Math.floor(inner.getBoundingClientRect().height)}px`;
+    // Setting it for nothing would end a flick.
+    if (stuck.current || moved) view.scrollTop = stuck.current ? view.scrollHeight : top;
+    if (view.scrollHeight <= view.clientHeight && !reading.hasLater && !reading.loading) reading.follow();
     remember(view);
   });
 
   const onScroll = useEffectEvent((view: HTMLElement) => {
     const moved = view.scrollTop - seen.current.top;
-    if (moved < 0 && toEnd(view) > AT_END_PX) {
+    if (hasMovedUp(view)) {
       leave();
       if (view.scrollTop < LOAD_AHEAD_PX) reading.loadEarlier();
     } else if (moved > 0 && reading.hasLater) {
@@ -99,7 +102,8 @@ export function useSteadyScroll(reading: Reading) {
     const [box, frame] = [row.getBoundingClientRect(), view.getBoundingClientRect()];
     view.scrollTop += box.top - frame.top - Math.max(16, (frame.height - box.height) / 2);
     remember(view);
+    if (toEnd(view) <= AT_END_PX && !reading.hasLater) reading.follow();
   }
 
-  return { scroller, content, reveal };
+  return { scroller, content, strut, reveal };
 }

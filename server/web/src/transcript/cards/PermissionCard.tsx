@@ -36,7 +36,8 @@ export function PermissionCard({ card, latest, ...frame }: Props) {
       type="button"
       className={option === usual ? "button primary" : "button"}
       disabled={pending}
-      onClick={() => run(() => answerCard(id, { card: card.id, option: option.id }))}
+      // The second half of a double click must not answer the next card, which takes this one's place.
+      onClick={({ detail }) => detail < 2 && run(() => answerCard(id, { card: card.id, option: option.id }))}
     >
       {option.name}
     </button>

@@ -19,12 +19,14 @@ const LARGE_KINDS = new Set<Block["kind"]>([
   "conflicts",
 ]);
 
+const isSmall = (block: Block | undefined) => block && !LARGE_KINDS.has(block.kind);
+
 /** A subagent whose start is not among the rows stays the same block as its first rows come and go. */
 const keyOf = (block: Block) => (block.kind === "subagent" && !block.call ? `subagent ${block.id}` : block.seq);
 
 export function Blocks({ blocks }: { blocks: Block[] }) {
   const { marked, offer } = use(Standing);
-  return blocks.map((block) => {
+  return blocks.map((block, index) => {
     // A group's first row is marked within it.
     const isMarked = block.seq === marked && (block.kind === "subagent" ? Boolean(block.call) : block.kind !== "reads");
     return (
@@ -32,7 +34,7 @@ export function Blocks({ blocks }: { blocks: Block[] }) {
         key={keyOf(block)}
         className="row"
         data-kind={block.kind}
-        data-small={!LARGE_KINDS.has(block.kind) || undefined}
+        data-close={(isSmall(block) && isSmall(blocks[index - 1])) || undefined}
         aria-current={isMarked || undefined}
         tabIndex={isMarked ? -1 : undefined}
       >
