@@ -27,7 +27,11 @@ export function useSteadyScroll(reading: Reading) {
     const top = view.scrollTop;
     const rows = stuck.current ? [] : ([...(content.current?.children ?? [])] as HTMLElement[]);
     const inView = rows.filter((row) => row.dataset.kind && row.offsetTop + row.offsetHeight > top);
-    seen.current = { top, height: view.clientHeight, anchors: inView.slice(0, ANCHORS).map((row) => ({ row, offset: row.offsetTop })) };
+    seen.current = {
+      top,
+      height: view.clientHeight,
+      anchors: inView.slice(0, ANCHORS).map((row) => ({ row, offset: row.offsetTop })),
+    };
   }
 
   const leave = useEffectEvent(() => {
