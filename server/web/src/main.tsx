@@ -7,19 +7,26 @@ import { Router } from "wouter";
 import { followSignInLinks } from "./auth/link.ts";
 import { SignedIn } from "./auth/SignedIn.tsx";
 import { runShortcut } from "./commands/shortcuts.ts";
+import { takeOfferedServers } from "./servers/servers.ts";
 import { Shell } from "./shell/Shell.tsx";
+import { followKeyboard } from "./shell/viewport.ts";
+import { Boundary } from "./ui/Boundary.tsx";
 import { aroundOverlays } from "./ui/overlays.ts";
 import "./ui/theme.ts";
 
+takeOfferedServers();
 followSignInLinks();
+followKeyboard();
 window.addEventListener("keydown", runShortcut);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <SignedIn>
-      <Router aroundNav={aroundOverlays}>
-        <Shell />
-      </Router>
-    </SignedIn>
+    <Boundary>
+      <SignedIn>
+        <Router aroundNav={aroundOverlays}>
+          <Shell />
+        </Router>
+      </SignedIn>
+    </Boundary>
   </StrictMode>,
 );

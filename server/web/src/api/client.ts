@@ -1,5 +1,5 @@
 import createClient from "openapi-fetch";
-import { forgetToken, token } from "../auth/token.ts";
+import { forgetToken, token, wasRevoked } from "../auth/token.ts";
 import type { paths } from "./schema.d.ts";
 
 /** For signing in, where a 401 says nothing about the token that is held. */
@@ -10,7 +10,10 @@ api.use({
   onRequest: ({ request }) => void request.headers.set("Authorization", `Bearer ${token.get()}`),
   onResponse({ request, response }) {
     // The token may have been replaced while the request was out.
-    if (response.status === 401 && request.headers.get("Authorization") === `Bearer ${token.get()}`) forgetToken();
+    if (response.status === 401 && request.headers.get("Authorization") === `Bearer ${token.get()}`) {
+      wasRevoked.set(true);
+      forgetToken();
+    }
   },
 });
 

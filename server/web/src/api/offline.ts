@@ -6,6 +6,8 @@ import { statusOf } from "./client.ts";
 const MOST_ENTRIES = 80;
 /** How long a server may keep somebody waiting for what this browser already has. */
 const PATIENCE_MS = 4000;
+/** The app cannot open without these, so they are never dropped to make room. */
+const LASTING = ["me", "chats", "projects"];
 const ORDER = "keys, oldest first";
 
 const store = createStore("toyon-offline", "answers");
@@ -22,7 +24,7 @@ export async function remember(key: string, value: unknown) {
   if (!token.get()) return;
   let evicted: string[] = [];
   function moveToEnd(keys: string[] = []) {
-    const order = [...keys.filter((other) => other !== key), key];
+    const order = [...keys.filter((other) => other !== key), key].filter((each) => !LASTING.includes(each));
     evicted = order.slice(0, -MOST_ENTRIES);
     return order.slice(-MOST_ENTRIES);
   }

@@ -2,9 +2,12 @@ import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import useSWR, { SWRConfig } from "swr";
 import { api, unwrap } from "../api/client.ts";
+import { forgetEverything, remembered } from "../api/offline.ts";
 import type { User } from "../api/types.ts";
+import { forgetDrafts } from "../composer/drafts.ts";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { useStore } from "../ui/store.ts";
+import { createStored } from "../ui/stored.ts";
 import { signInLink } from "./link.ts";
 import { Me } from "./me.ts";
 import { SignIn } from "./SignIn.tsx";
@@ -12,6 +15,19 @@ import { token } from "./token.ts";
 
 const RETRIES = { errorRetryInterval: 1000 };
 const FRESH_CACHE = { ...RETRIES, provider: () => new Map() };
+
+const lastUser = createStored("user", "");
+
+async function fetchMe() {
+  const me = await unwrap(api.GET("/api/v1/me"));
+  // What one person left in this browser is not for the next.
+  if (lastUser.get() && lastUser.get() !== me.id) {
+    forgetDrafts();
+    await forgetEverything();
+  }
+  lastUser.set(me.id);
+  return me;
+}
 
 /** Shows its children to somebody who is signed in, and the sign-in page to anybody else. */
 export function SignedIn({ children }: { children: ReactNode }) {
@@ -23,7 +39,7 @@ export function SignedIn({ children }: { children: ReactNode }) {
 
 function Identified({ bearer, children }: { bearer: string; children: ReactNode }) {
   // A new token for the same person, from a link opened in another tab, must not restart the app.
-  const { data: me, error } = useSWR<User, Error>(["me", bearer], () => unwrap(api.GET("/api/v1/me")), {
+  const { data: me, error } = useSWR<User, Error>(["me", bearer], () => remembered("me", fetchMe), {
     ...RETRIES,
     keepPreviousData: true,
   });

@@ -12,6 +12,10 @@ export function followSignInLinks() {
   void redeem();
 }
 
+export async function signInWithCode(code: string) {
+  keepToken((await unwrap(anonymousApi.POST("/api/v1/sign-in", { body: { code } }))).token);
+}
+
 async function redeem() {
   const { code, project, agent } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (!code) return;
@@ -19,7 +23,7 @@ async function redeem() {
   navigate(project || agent ? newChatPath({ project, agent }) : location.pathname, { replace: true });
   signInLink.set({ pending: true });
   try {
-    keepToken((await unwrap(anonymousApi.POST("/api/v1/sign-in", { body: { code } }))).token);
+    await signInWithCode(code);
     signInLink.set({});
   } catch (error) {
     // A used link is no news to somebody who is signed in.

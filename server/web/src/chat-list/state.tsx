@@ -1,18 +1,17 @@
-import { Archive, Circle, CircleAlert, CircleDot, GitPullRequestArrow } from "lucide-react";
+import { Archive, Circle, CircleAlert, GitPullRequestArrow, MessageCircleQuestion } from "lucide-react";
 import type { Chat, ChatState } from "../api/types.ts";
 import { Spinner } from "../ui/Spinner.tsx";
+import { isReadyToLand } from "./groups.ts";
 
 const LABELS: Record<ChatState, string> = {
   starting: "Starting",
   working: "Working",
-  waiting: "Needs you",
+  waiting: "Waiting for an answer",
   landing: "Landing",
   idle: "Idle",
   failed: "Failed",
   archived: "Archived",
 };
-
-const isReadyToLand = (chat: Chat) => chat.state === "idle" && chat.changes.files > 0;
 
 export const stateLabel = (chat: Chat) => (isReadyToLand(chat) ? "Ready to land" : LABELS[chat.state]);
 
@@ -23,7 +22,7 @@ export function StateIcon({ chat }: { chat: Chat }) {
     case "landing":
       return <Spinner />;
     case "waiting":
-      return <CircleDot className="tone-warn" />;
+      return <MessageCircleQuestion className="tone-warn" />;
     case "failed":
       return <CircleAlert className="tone-bad" />;
     case "archived":

@@ -13,6 +13,7 @@ import { chatWidth, Divider } from "./Divider.tsx";
 import { OpenChatContext, type PaneProps } from "./openChat.ts";
 import { Panel } from "./Panel.tsx";
 import { useChatNavigation } from "./useChatNavigation.ts";
+import { useMarkRead } from "./useMarkRead.ts";
 import { PHONE_TABS, ViewBar } from "./ViewBar.tsx";
 import type { View } from "./views.tsx";
 import "./chat.css";
@@ -37,6 +38,7 @@ export function ChatLayout({ chat, transcript, view }: Props) {
   const isPhone = useIsPhone();
   const project = useProjects(chat.project).data?.find(({ id }) => id === chat.project);
   useTitle(chat.title);
+  useMarkRead(chat);
 
   const { id } = chat;
   const trunk = project?.trunk ?? "the trunk";

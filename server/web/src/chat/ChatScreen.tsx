@@ -1,24 +1,37 @@
-import type { Chat, ChatDetail } from "../api/types.ts";
+import { statusOf } from "../api/client.ts";
+import type { ChatDetail } from "../api/types.ts";
+import { chatList } from "../chat-list/chats.ts";
 import { useTranscript } from "../transcript/useTranscript.ts";
 import { Loading } from "../ui/Placeholder.tsx";
+import { useStore } from "../ui/store.ts";
 import { Unavailable } from "../ui/Unavailable.tsx";
 import { ChatLayout } from "./ChatLayout.tsx";
-import { fetchChat } from "./requests.ts";
+import { fetchDetail } from "./detail.ts";
 import { useRefetched } from "./useRefetched.ts";
-import type { View } from "./views.tsx";
+import { isView, type View } from "./views.tsx";
 
-/** `listed` is the chat's entry in the live list, which is fresher than a fetched one. */
-export function ChatScreen({ id, view, listed }: { id: string; view: View; listed: Chat | undefined }) {
-  const { data: opened, error } = useRefetched(fetchChat, id, 0);
-  if (opened) return <FollowedChat view={view} opened={opened} listed={listed} />;
-  return error ? <Unavailable title="This chat could not be opened" reason={error.message} /> : <Loading />;
+export function ChatScreen({ id, view }: { id: string; view: string | undefined }) {
+  const { data: opened, error } = useRefetched(fetchDetail, id, 0);
+  if (opened) return <FollowedChat view={isView(view) ? view : "chat"} opened={opened} />;
+  return error ? <NotOpened error={error} /> : <Loading />;
 }
 
-function FollowedChat({ opened, view, listed }: { opened: ChatDetail; view: View; listed: Chat | undefined }) {
+function FollowedChat({ opened, view }: { opened: ChatDetail; view: View }) {
   const transcript = useTranscript(opened.id);
   const mayHaveChanged = transcript.pageSeq > opened.last_seq;
-  const { data: refetched } = useRefetched(fetchChat, opened.id, mayHaveChanged ? transcript.pageSeq : undefined);
-  if (transcript.error) return <Unavailable title="This chat could not be opened" reason={transcript.error.message} />;
+  const { data: refetched } = useRefetched(fetchDetail, opened.id, mayHaveChanged ? transcript.pageSeq : undefined);
+  const list = useStore(chatList);
+  // Its entry in the live list is fresher than a fetched one.
+  const listed = list?.live ? list.chats.find(({ id }) => id === opened.id) : undefined;
+  if (transcript.error) return <NotOpened error={transcript.error} />;
   if (transcript.seq === 0) return <Loading />;
   return <ChatLayout chat={{ ...opened, ...refetched, ...listed }} transcript={transcript} view={view} />;
+}
+
+function NotOpened({ error }: { error: Error }) {
+  return statusOf(error) === 404 ? (
+    <Unavailable title="There is no such chat" reason="The link may be cut short, or for another server." />
+  ) : (
+    <Unavailable title="This chat could not be opened" reason={error.message} />
+  );
 }

@@ -7,3 +7,5 @@ export function chatPath(id: string, view: View = "chat", query: Query = {}): st
   const search = new URLSearchParams(pairs).toString();
   return `/chats/${id}${view === "chat" ? "" : `/${view}`}${search && `?${search}`}`;
 }
+
+export const CHAT_ROUTE = "/chats/:id/:view?";

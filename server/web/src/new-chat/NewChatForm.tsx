@@ -1,7 +1,6 @@
-import { Bot, FolderGit2, Info, SlidersHorizontal, TriangleAlert } from "lucide-react";
+import { FolderGit2, Info, SlidersHorizontal, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { agentLabel } from "../agents/agents.ts";
 import { api, unwrap } from "../api/client.ts";
 import type { Agent, NewMessage, Project } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
@@ -10,6 +9,7 @@ import { editDraft } from "../composer/drafts.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
 import { Select } from "../ui/Select.tsx";
+import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
 import { newChatPath } from "./path.ts";
 import "./new-chat.css";
 
@@ -30,7 +30,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   if (latestProject && !usualProject) setUsualProject(latestProject);
 
   const project = projects.find(({ id }) => id === (chosen.project ?? usualProject)) ?? projects[0];
-  const agent = agents.find(({ id }) => id === chosen.agent) ?? agents.find((each) => each.default && !each.scripted);
+  const agent = pickAgent(agents, chosen.agent);
   const settings = useSettings(project?.id);
   const [chosenProfile, setProfile] = useState("");
   const [wantsCarry, setCarry] = useState(false);
@@ -46,10 +46,6 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
     navigate(`/chats/${(await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat}`);
   };
 
-  const agentOptions = agents.map((each) => ({
-    value: each.id,
-    text: agentLabel(each) + (each.unavailable ? " (unavailable)" : ""),
-  }));
   return (
     <div className="page centred new-chat">
       <h1>What should change in {project.name}?</h1>
@@ -70,13 +66,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
           options={projects.map(({ id, name }) => ({ value: id, text: name }))}
           onChange={(id) => choose({ project: id })}
         />
-        <Select
-          label="Agent"
-          icon={<Bot />}
-          value={agent?.id ?? ""}
-          options={agent ? agentOptions : [{ value: "", text: "Choose an agent" }, ...agentOptions]}
-          onChange={(id) => choose({ agent: id })}
-        />
+        <AgentSelect agents={agents} value={agent} onChange={(id) => choose({ agent: id })} />
         {profiles.length > 0 && (
           <Select
             label="Profile"

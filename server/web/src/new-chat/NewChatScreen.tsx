@@ -2,12 +2,14 @@ import { CloudOff, Eye } from "lucide-react";
 import { useSearchParams } from "wouter";
 import { useAgents } from "../agents/agents.ts";
 import { useMe } from "../auth/me.ts";
+import { useChats } from "../chat-list/chats.ts";
 import { useProjects } from "../projects/useProjects.ts";
 import { Welcome } from "../projects/Welcome.tsx";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { NewChatForm } from "./NewChatForm.tsx";
 
-export function NewChatScreen({ latestProject }: { latestProject: string | undefined }) {
+export function NewChatScreen() {
+  const latestProject = useChats()?.[0]?.project;
   const me = useMe();
   const [chosen] = useSearchParams();
   const projects = useProjects(chosen.get("project") ?? undefined);

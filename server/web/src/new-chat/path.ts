@@ -1,4 +1,5 @@
 /** The new-chat screen, with these already chosen. */
 export function newChatPath({ project, agent }: { project?: string; agent?: string }): string {
-  return `/?${new URLSearchParams({ ...(project && { project }), ...(agent && { agent }) })}`;
+  const query = new URLSearchParams({ ...(project && { project }), ...(agent && { agent }) }).toString();
+  return query ? `/new?${query}` : "/new";
 }

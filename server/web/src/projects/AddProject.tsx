@@ -7,10 +7,11 @@ import { ActionButton } from "../ui/ActionButton.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useAction } from "../ui/useAction.ts";
+import { NewApp } from "./NewApp.tsx";
 import { useProjects } from "./useProjects.ts";
 import "./projects.css";
 
-/** The two ways to get a project. Both lead to a new chat in it. */
+/** The ways to get a project. Each leads to a new chat in it. */
 export function AddProject() {
   const [, navigate] = useLocation();
   const { refresh } = useProjects();
@@ -51,6 +52,7 @@ export function AddProject() {
         </form>
         <Problem error={error} />
       </section>
+      <NewApp />
       <section>
         <h2>Or look around first</h2>
         <p>A scripted agent edits a small shop page while you watch. It needs no account and uses no model.</p>

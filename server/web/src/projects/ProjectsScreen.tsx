@@ -2,22 +2,17 @@ import { FolderGit2, GitBranch, Globe } from "lucide-react";
 import { Link } from "wouter";
 import { useMe } from "../auth/me.ts";
 import { newChatPath } from "../new-chat/path.ts";
-import { HomeLink } from "../ui/HomeLink.tsx";
 import { Problem } from "../ui/Problem.tsx";
-import { useTitle } from "../ui/useTitle.ts";
+import { ScreenHeader } from "../ui/ScreenHeader.tsx";
 import { AddProject } from "./AddProject.tsx";
 import { useProjects } from "./useProjects.ts";
 
 export function ProjectsScreen() {
   const { data: projects, error } = useProjects();
   const isAdmin = useMe().role === "admin";
-  useTitle("Projects");
   return (
     <>
-      <header className="bar">
-        <HomeLink />
-        <h1>Projects</h1>
-      </header>
+      <ScreenHeader title="Projects" />
       <div className="scroller">
         <div className="page">
           <Problem error={error} />

@@ -1,25 +1,46 @@
+import { Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { Account } from "../auth/Account.tsx";
-import { Logo } from "../ui/Logo.tsx";
+import { ChatList } from "../chat-list/ChatList.tsx";
+import { useChats } from "../chat-list/chats.ts";
+import type { ListRow } from "../chat-list/groups.ts";
+import { ListFilter } from "../chat-list/ListFilter.tsx";
+import { openPalette } from "../commands/Palette.tsx";
+import { ServerSwitcher } from "../servers/ServerSwitcher.tsx";
+import { IconButton } from "../ui/IconButton.tsx";
+import { NEW_CHAT, PROJECTS, SETTINGS, useNewChatPath } from "./destinations.tsx";
 
-/** With no room for a sidebar, the list of chats goes under the new-chat form. */
-export function PhoneHome({ newChat, list }: { newChat: ReactNode; list: ReactNode }) {
+/** The list, with what needs this person at its top. `firstChat` stands in for it until there is a chat. */
+export function PhoneHome({ rows, firstChat }: { rows: ListRow[] | undefined; firstChat: ReactNode }) {
+  const newChat = useNewChatPath();
+  const isFirstRun = useChats()?.length === 0;
   return (
     <>
-      <header className="bar">
-        <div className="brand">
-          <Logo size={22} /> Toyon
-        </div>
-        <Link href="/projects" className="button quiet">
-          Projects
-        </Link>
+      <header className="bar home-bar">
+        <ServerSwitcher />
+        {[PROJECTS, SETTINGS].map(({ href, title, icon }) => (
+          <Link key={href} href={href} className="icon-button" aria-label={title}>
+            {icon}
+          </Link>
+        ))}
       </header>
-      <div className="phone-home">
-        {newChat}
-        {list}
-        <Account />
-      </div>
+      {isFirstRun ? (
+        firstChat
+      ) : (
+        <>
+          <h1 className="visually-hidden">Chats</h1>
+          <ChatList rows={rows} />
+          <div className="home-actions">
+            <ListFilter />
+            <IconButton label="Search" icon={<Search />} onClick={openPalette} />
+            {newChat && (
+              <Link href={newChat} className="button primary">
+                {NEW_CHAT.icon} {NEW_CHAT.title}
+              </Link>
+            )}
+          </div>
+        </>
+      )}
     </>
   );
 }

@@ -1,51 +1,67 @@
-import { Route, Switch } from "wouter";
-import { ChatList } from "../chat-list/ChatList.tsx";
-import { useChats } from "../chat-list/useChats.ts";
-import { ChatScreen } from "../chat/ChatScreen.tsx";
-import { isView } from "../chat/views.tsx";
-import { NewChatScreen } from "../new-chat/NewChatScreen.tsx";
-import { ProjectsScreen } from "../projects/ProjectsScreen.tsx";
+import { Route, Switch, useLocation } from "wouter";
+import { useListCommands } from "../chat-list/useListCommands.tsx";
+import { useOpenChatId, useRows } from "../chat-list/useRows.ts";
+import { CHAT_ROUTE } from "../chat/paths.ts";
+import { Palette } from "../commands/Palette.tsx";
+import { ShortcutSheet } from "../commands/ShortcutSheet.tsx";
+import { OfferedServers } from "../servers/OfferedServers.tsx";
+import { Boundary } from "../ui/Boundary.tsx";
 import { Confirmation } from "../ui/confirm.tsx";
+import { lazily } from "../ui/lazy.ts";
+import { ScreenHeader } from "../ui/ScreenHeader.tsx";
 import { Toasts } from "../ui/toast.tsx";
 import { Unavailable } from "../ui/Unavailable.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { ConnectionHint } from "./ConnectionHint.tsx";
+import { useShellCommands } from "./destinations.tsx";
 import { PhoneHome } from "./PhoneHome.tsx";
 import { Sidebar } from "./Sidebar.tsx";
+import { useBackground } from "./useBackground.ts";
 import "./shell.css";
+
+const ChatScreen = lazily("ChatScreen", () => import("../chat/ChatScreen.tsx"));
+const NewChatScreen = lazily("NewChatScreen", () => import("../new-chat/NewChatScreen.tsx"));
+const ProjectsScreen = lazily("ProjectsScreen", () => import("../projects/ProjectsScreen.tsx"));
+const SettingsScreen = lazily("SettingsScreen", () => import("../settings/SettingsScreen.tsx"));
 
 export function Shell() {
   const isPhone = useIsPhone();
-  const chats = useChats();
-  const list = <ChatList chats={chats} />;
-  const newChat = <NewChatScreen latestProject={chats?.[0]?.project} />;
+  const rows = useRows();
+  const [path] = useLocation();
+  const screen = useOpenChatId() ?? path;
+  useBackground();
+  useListCommands(rows);
+  useShellCommands();
   return (
-    <div className="shell">
-      {!isPhone && <Sidebar>{list}</Sidebar>}
-      <main className="screen">
-        <Switch>
-          <Route path="/">{isPhone ? <PhoneHome newChat={newChat} list={list} /> : newChat}</Route>
-          <Route path="/projects">
-            <ProjectsScreen />
-          </Route>
-          <Route path="/chats/:id/:view?">
-            {({ id, view }) => (
-              <ChatScreen
-                key={id}
-                id={id}
-                view={isView(view) ? view : "chat"}
-                listed={chats?.find((chat) => chat.id === id)}
-              />
-            )}
-          </Route>
-          <Route>
-            <Unavailable title="There is no such page" />
-          </Route>
-        </Switch>
-      </main>
+    <>
       <ConnectionHint />
+      <div className="shell">
+        <ShortcutSheet />
+        <Palette />
+        {!isPhone && <Sidebar rows={rows} />}
+        <main className="screen">
+          <Boundary key={screen}>
+            <Switch>
+              <Route path="/">
+                {isPhone ? <PhoneHome rows={rows} firstChat={<NewChatScreen />} /> : <NewChatScreen />}
+              </Route>
+              <Route path="/new">
+                {isPhone && <ScreenHeader title="New chat" />}
+                <NewChatScreen />
+              </Route>
+              <Route path="/projects" component={ProjectsScreen} />
+              <Route path="/settings" component={SettingsScreen} />
+              <Route path={CHAT_ROUTE}>{({ id, view }) => <ChatScreen id={id} view={view} />}</Route>
+              <Route>
+                <Unavailable title="There is no such page" />
+              </Route>
+            </Switch>
+          </Boundary>
+        </main>
+      </div>
+      <OfferedServers />
       <Confirmation />
       <Toasts />
-    </div>
+    </>
   );
 }
