@@ -16,6 +16,7 @@ export function trackBoxes(post: Post): ShowBoxes {
     let [isWanted, told, frame, timer] = [true, "", 0, 0];
 
     const look = async () => {
+      const start = performance.now();
       const found = (await find()).filter(hasSize);
       if (!isWanted) return;
       if (reveal && !elements && !found.some((element) => isInView(boxOf(element)))) {
@@ -23,7 +24,7 @@ export function trackBoxes(post: Post): ShowBoxes {
       }
       elements = found;
       measure();
-      timer = window.setTimeout(look, FIND_AGAIN_MS);
+      timer = window.setTimeout(look, Math.max(FIND_AGAIN_MS, (performance.now() - start) * 10));
     };
     const measure = () => {
       const boxes = (elements ?? []).map(boxOf).filter(isInView).slice(0, LIMITS.boxes);

@@ -1,17 +1,29 @@
 // Finds what a file, a token or a component draws on this page.
-import { componentsAround, originsOf } from "./frameworks/frameworks.ts";
+import { comesFrom, componentsAround } from "./frameworks/frameworks.ts";
 import { isPageOf, isSameFile } from "./paths.ts";
 import { type ComponentName, LIMITS, type Subject } from "./protocol.ts";
 import { matching, pageSheets, type Rule, rulesIn } from "./styles.ts";
 
 const MAX_ELEMENTS = 10_000;
+const SLICE_MS = 12;
+
+/** Lets the page run in between. */
+async function* paced<T>(items: T[]) {
+  let sliceStart = performance.now();
+  for (const item of items) {
+    yield item;
+    if (performance.now() - sliceStart < SLICE_MS) continue;
+    await new Promise((resolve) => setTimeout(resolve));
+    sliceStart = performance.now();
+  }
+}
 
 const pageRules = () => [...pageSheets()].flatMap(({ rules }) => [...rulesIn(rules)]);
 const pageElements = () => matching("body, body *").slice(0, MAX_ELEMENTS);
 
 export async function elementsOf(subject: Subject): Promise<Element[]> {
   if (subject.kind === "token") return usersOfToken(subject.name);
-  if (subject.kind === "component") return (await instancesOf(subject, instancesByName())).flat();
+  if (subject.kind === "component") return (await instancesOf(subject, await instancesByName())).flat();
   const sheets = [...pageSheets()].filter(({ path }) => path && isSameFile(path, subject.path));
   const loaded = sheets.flatMap(({ rules }) => [...rulesIn(rules)].map(({ selector }) => selector));
   // A bundler may have merged the sheet into another.
@@ -27,15 +39,10 @@ function styledBy(selectors: string[]) {
   return [...new Set(specific.flatMap(matching))].filter((element) => element !== document.documentElement);
 }
 
-async function comesFrom(element: Element, path: string) {
-  for await (const origin of originsOf(element)) if (isSameFile(origin.path, path)) return true;
-  return false;
-}
-
 /** The outermost elements that are written in the file, or drawn by a component that it uses. */
 async function drawnBy(path: string) {
   const found: Element[] = [];
-  for (const element of pageElements()) {
+  for await (const element of paced(pageElements())) {
     if (!found.at(-1)?.contains(element) && (await comesFrom(element, path))) found.push(element);
   }
   return found;
@@ -61,9 +68,9 @@ function usersOfToken(name: string) {
 }
 
 /** For each name, the outermost elements of each instance. */
-function instancesByName() {
+async function instancesByName() {
   const byName = new Map<string, Map<object, Element[]>>();
-  for (const element of pageElements()) {
+  for await (const element of paced(pageElements())) {
     for (const { name, id } of componentsAround(element)) {
       const instances = byName.get(name) ?? new Map<object, Element[]>();
       const roots = instances.get(id) ?? [];
@@ -74,11 +81,12 @@ function instancesByName() {
   return byName;
 }
 
-async function instancesOf({ name, path }: ComponentName, byName: ReturnType<typeof instancesByName>) {
+async function instancesOf({ name, path }: ComponentName, byName: Map<string, Map<object, Element[]>>) {
   const instances = [...(byName.get(name)?.values() ?? [])];
   if (!path) return instances;
-  const isFromFile = await Promise.all(instances.map(([root]) => Promise.resolve(root && comesFrom(root, path))));
-  return instances.filter((_, index) => isFromFile[index]);
+  const fromFile: Element[][] = [];
+  for await (const roots of paced(instances)) if (roots[0] && (await comesFrom(roots[0], path))) fromFile.push(roots);
+  return fromFile;
 }
 
 function liveValue(name: string, rules: Rule[]) {
@@ -90,7 +98,7 @@ function liveValue(name: string, rules: Rule[]) {
 
 export async function survey(tokens: string[], components: ComponentName[]) {
   const rules = tokens.length > 0 ? pageRules().filter(({ declarations }) => /(^|; )--/.test(declarations)) : [];
-  const byName = components.length > 0 ? instancesByName() : undefined;
+  const byName = components.length > 0 ? await instancesByName() : undefined;
   const instances = byName ? await Promise.all(components.map((component) => instancesOf(component, byName))) : [];
   return { values: tokens.map((name) => liveValue(name, rules)), counts: instances.map(({ length }) => length) };
 }

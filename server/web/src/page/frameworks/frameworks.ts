@@ -1,4 +1,5 @@
 // What the development builds of React, Vue and Svelte leave on the elements that they draw.
+import { isSameFile } from "../paths.ts";
 import type { Origin } from "../protocol.ts";
 import { react } from "./react.ts";
 import { isLibrary } from "./stacks.ts";
@@ -15,6 +16,8 @@ export interface Framework {
   knows(element: Element): boolean;
   /** Where the element is written, then where that component is used, and so on. `inner` is what was asked about. */
   origins(element: Element, inner: Element): Iterable<Origin> | AsyncIterable<Origin>;
+  /** The files of its origins, if they can be had for less. They are asked of every element of a page. */
+  files?(element: Element): AsyncIterable<string>;
   /** Nearest first. */
   components(element: Element): Iterable<Instance>;
 }
@@ -33,6 +36,16 @@ export async function* originsOf(inner: Element): AsyncGenerator<Origin, undefin
   for await (const origin of known?.framework.origins(known.element, inner) ?? []) {
     if (!isLibrary(origin.path)) yield origin;
   }
+}
+
+/** Whether the element is written in that file, or drawn by a component that the file uses. */
+export async function comesFrom(inner: Element, path: string) {
+  const known = nearestKnown(inner);
+  const files = known?.framework.files?.(known.element);
+  for await (const file of files ?? originsOf(inner)) {
+    if (isSameFile(typeof file === "string" ? file : file.path, path)) return true;
+  }
+  return false;
 }
 
 export function componentsAround(inner: Element): Instance[] {

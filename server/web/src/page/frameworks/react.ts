@@ -122,6 +122,15 @@ export const react: Framework = {
     }
   },
 
+  async *files(element) {
+    for (let node = fiberOf(element); node; node = ownerOf(node)) {
+      const stack = node._debugStack ?? node.debugStack;
+      const frame = stack ? callerIn(stack) : undefined;
+      const path = node._debugSource?.fileName ?? (frame && (await placeOf(frame)).path);
+      if (path) yield path;
+    }
+  },
+
   *components(element) {
     for (let node = fiberOf(element); node; node = node.return ?? undefined) {
       const name = typeof node.type === "string" ? undefined : nameOf(node);
