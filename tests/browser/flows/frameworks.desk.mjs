@@ -69,6 +69,16 @@ await drive(SIZE, async (page) => {
   }
 
   chat = await openProject(page, "latest", { fixture: "vite-frameworks" });
+  await preview.getByRole("heading", { name: "Ivy" }).waitFor();
+  // What a script throws is listed at its line in the source.
+  await helpers.inPage(page, async () => {
+    const { Card } = await import("/src/react/Card.jsx");
+    await Promise.try(Card).catch(console.error);
+  });
+  await button(page, "1 page error").click();
+  await page.getByText(/Cannot destructure[^]*src\/react\/Card.jsx:3/).waitFor();
+  await button(page, "Clear").click();
+
   await checkReact();
   // The page declares no encoding.
   await helpers.startPicking(page);

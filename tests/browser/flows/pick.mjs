@@ -1,6 +1,6 @@
 // Pointing at plain HTML that forbids framing, has a strict policy and comes compressed; and its design pane.
 import assert from "node:assert/strict";
-import { eventually } from "../arrange.mjs";
+import { api, eventually, untilState } from "../arrange.mjs";
 import { SIZE, button, checkAccessibility, drive, isPhone } from "../drive.mjs";
 import * as helpers from "../preview.mjs";
 
@@ -71,6 +71,15 @@ await drive(SIZE, async (page) => {
   const prompt = await promptOfDraft(page, chat);
   assert.match(prompt, /Its source is at \W?index.html:9\b[^]*Sweet peas[^]*<section class="offer"> <h2>/);
   assert.doesNotMatch(prompt, /Unasked/);
+
+  if (!isPhone) {
+    const content = [{ type: "diff", path: "/workspace/index.html", oldText: "a", newText: "b" }];
+    const edit = { sessionUpdate: "tool_call", toolCallId: "1", kind: "edit", title: "Edit the front page", content };
+    await api("POST", `/chats/${chat}/messages`, { text: `UPDATE: ${JSON.stringify(edit)}` });
+    await untilState(chat, "idle");
+    await page.getByText("Edit the front page", { exact: true }).hover();
+    await untilOutlined(page, preview.locator("body"));
+  }
 
   await run(chat, "echo 'h1:hover { color: red }' > extra.css");
   await showTab(page, "Preview");

@@ -2,7 +2,7 @@
 
 /** Where a framework says that an element is written. */
 export interface Origin {
-  /** Absolute in the container, or from the dev server's root. */
+  /** Absolute in the container, or from the dev server's root. Empty if only the component is known. */
   path: string;
   line: number | undefined;
   /** Otherwise `line` is a hint, which an edit or a compiler may have moved. */

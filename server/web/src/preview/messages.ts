@@ -48,9 +48,9 @@ function readLooks(value: unknown): Looks {
 }
 
 function readOrigin(value: unknown): Origin | undefined {
+  if (!value) return undefined;
   const origin = fields(value);
   const path = oneLine(origin.path, LIMITS.text);
-  if (!path) return undefined;
   const [tag = "", component] = [identifier(origin.tag), identifier(origin.component)];
   return { path, line: whole(origin.line) || undefined, exact: origin.exact === true, tag, component };
 }

@@ -1,4 +1,5 @@
 import { api, inChat, unwrap } from "../api/client.ts";
+import { fetchFile } from "../files/requests.ts";
 
 /** An address that signs its holder in to the preview. It lasts minutes, so get a new one for each use. */
 export async function fetchTicket(chat: string, route: string): Promise<string> {
@@ -26,7 +27,4 @@ export const wakeChat = (id: string) => unwrap(api.POST("/api/v1/chats/{id}/wake
 
 export const restartServers = (id: string) => unwrap(api.POST("/api/v1/chats/{id}/restart", inChat(id)));
 
-export async function readText(id: string, path: string) {
-  const { text } = await unwrap(api.GET("/api/v1/chats/{id}/file", { params: { path: { id }, query: { path } } }));
-  return text ?? "";
-}
+export const readText = async (id: string, path: string) => (await fetchFile(id, path))?.text ?? "";

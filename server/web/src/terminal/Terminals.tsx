@@ -1,9 +1,9 @@
 import { Accessibility, CloudOff, Lock, Plus, RotateCw, SquareTerminal, X } from "lucide-react";
 import { useState } from "react";
-import { api, inChat, unwrap } from "../api/client.ts";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
 import { useCommands } from "../commands/useCommands.ts";
+import { restartServers } from "../preview/requests.ts";
 import { Boundary } from "../ui/Boundary.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { Kbd } from "../ui/Kbd.tsx";
@@ -56,7 +56,7 @@ function OwnTerminals({ chat, transcript, shown }: PaneProps) {
   if (selected && !seen.includes(selected.id)) setSeen([...seen, selected.id]);
 
   const openShell = () => action.run(async () => select((await open()).id, { isNew: true }));
-  const restart = () => action.run(() => unwrap(api.POST("/api/v1/chats/{id}/restart", inChat(chat.id))));
+  const restart = () => action.run(() => restartServers(chat.id));
   useCommands([shown && { id: "new-shell", title: "New shell", icon: <Plus />, run: openShell }]);
 
   if (!terminals) {

@@ -87,7 +87,7 @@ function callerIn(stack: Error) {
 }
 
 /** React gives up recording stacks after 10,000 elements in a second. */
-const isUnrecorded = (frame: Frame) => frame.name.includes("UnknownOwner");
+const isUnrecorded = ({ stack = "" }: Error) => stack.includes("UnknownOwner");
 
 /** A fiber and its alternate take turns, and only an element says which is current. */
 function currentProps(node: Node, element: Element): unknown {
@@ -114,9 +114,9 @@ export const react: Framework = {
       const props = node.alternate ? currentProps(node, element) : undefined;
       const fresh = props ? freshStack(node, props) : undefined;
       const stack = fresh ?? node._debugStack ?? node.debugStack;
+      if (stack && isUnrecorded(stack)) return yield { ...names, path: "", line: undefined, exact: false };
       const frame = stack ? callerIn(stack) : undefined;
       if (!frame) continue;
-      if (isUnrecorded(frame)) return;
       const exact = (Boolean(fresh) || !node.alternate) && !mayHaveMoved(frame.url);
       yield { ...names, ...(await placeOf(frame)), exact };
     }

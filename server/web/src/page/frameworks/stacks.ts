@@ -1,7 +1,6 @@
 import { originalPlace } from "./modules.ts";
 
 export interface Frame {
-  name: string;
   url: string;
   line: number;
   column: number;
@@ -13,14 +12,14 @@ export interface Place {
 }
 
 /** Chromium's `at name (url:1:2)` and `at url:1:2`, and the others' `name@url:1:2`. */
-const FRAME = /^(?:\s+at (?:(.*?) \()?|([^@]*)@)([a-z][\w-]*:\/\/.*):(\d+):(\d+)\)?$/;
+const FRAME = /^(?:\s+at (?:.*? \()?|[^@]*@)([a-z][\w-]*:\/\/.*):(\d+):(\d+)\)?$/;
 
 export const isLibrary = (path: string) => /node_modules|\/@vite\/|\/@react-refresh|\/\.svelte-kit\//.test(path);
 
 export const framesOf = ({ stack = "" }: Error): Frame[] =>
   stack.split("\n").flatMap((text) => {
-    const [, name, otherName, url, line, column] = FRAME.exec(text.replace("at async ", "at ")) ?? [];
-    return url ? { name: name ?? otherName ?? "", url, line: Number(line), column: Number(column) } : [];
+    const [, url, line, column] = FRAME.exec(text.replace("at async ", "at ")) ?? [];
+    return url ? { url, line: Number(line), column: Number(column) } : [];
   });
 
 /** The file behind a script's address, or a source map's name for it. */
