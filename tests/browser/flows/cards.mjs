@@ -74,9 +74,22 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   await button(other, "Skip").click();
   await log(page).getByText("Skipped by").waitFor();
 
-  // What was being written in a card that closes is kept.
   await question(page).getByText("Are you sure?").waitFor();
   await question(page).getByRole("textbox", { name: "Other" }).fill("Not quite");
+
+  // A viewer sees it all, and is offered nothing that would be refused.
+  await api("POST", `/chats/${chat}/messages`, { text: "SAY: Later" });
+  const { token } = await api("POST", "/users", { name: "viewer", role: "viewer" });
+  await other.evaluate((value) => localStorage.setItem("toyon.token", value), token);
+  await other.reload();
+  const queue = other.getByRole("region", { name: "Queued messages" });
+  await queue.getByText("SAY: Later").waitFor();
+  assert.ok(await question(other).getByRole("radio", { name: "SQLite" }).isDisabled());
+  const controls = [question(other).or(queue).getByRole("button"), button(other, "Turn 1"), input(other)];
+  assert.deepEqual(await Promise.all(controls.map((control) => control.count())), [0, 0, 0]);
+  await checkAccessibility(other);
+
+  // What was being written in a card that closes is kept.
   await api("POST", `/chats/${chat}/stop`);
   await untilValue(input(page), "Not quite");
 });

@@ -1,5 +1,6 @@
 import { useRef } from "react";
 import { newMessageId } from "../composer/drafts.ts";
+import { noteSent } from "../composer/sent.ts";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { useOpenChat } from "./openChat.ts";
 import { sendMessage } from "./requests.ts";
@@ -14,6 +15,7 @@ export function AskAgent({ prompt, onSent, children }: { prompt: string; onSent?
     id.current ??= newMessageId();
     await sendMessage(chat.id, { id: id.current, text: prompt });
     id.current = undefined;
+    noteSent();
     onSent?.();
     chat.showTranscript();
   }

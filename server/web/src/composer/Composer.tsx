@@ -113,7 +113,8 @@ export function Composer({
           draftKey={draftKey}
           attachments={draft.attachments}
           uploads={uploads}
-          page={takesPage ? pageContext(draftKey) : undefined}
+          // Asking again would change which errors count as sent.
+          page={takesPage && !pending ? pageContext(draftKey) : undefined}
           onLeavePageOut={() => setLeavesPageOut(true)}
         />
         <MessageInput

@@ -2,6 +2,7 @@
 
 import { api, inChat, unwrap } from "../api/client.ts";
 import type { Attachment, Message } from "../api/types.ts";
+import { token } from "../auth/token.ts";
 import { createStore, useStore } from "../ui/store.ts";
 import { type Content, type Draft, isEmpty, joined, newMessageId, NO_DRAFT, reconcile } from "./draft.ts";
 
@@ -27,6 +28,7 @@ export const readDraft = (key: string) => drafts.get()[key] ?? NO_DRAFT;
 export const useDraft = (key: string) => useStore(drafts)[key] ?? NO_DRAFT;
 
 function keep(key: string, draft: Draft) {
+  if (!token.get()) return;
   drafts.set({ ...drafts.get(), [key]: draft });
   try {
     if (isEmpty(draft) && !draft.unsaved && !draft.rival) localStorage.removeItem(PREFIX + key);
@@ -92,3 +94,6 @@ export function forgetDrafts() {
   for (const name of storedKeys()) localStorage.removeItem(name);
   drafts.set({});
 }
+
+// Whoever signs in next may be somebody else.
+token.subscribe(() => token.get() || forgetDrafts());

@@ -10,6 +10,10 @@ export function onSent(listener: () => void) {
   return () => void listeners.delete(listener);
 }
 
+export function noteSent() {
+  for (const listener of listeners) listener();
+}
+
 /** Takes what the server now has out of the draft. Whatever was added meanwhile stays. */
 export function clearSent(key: string, sent: Draft) {
   // The log and the request's answer both tell of it.
@@ -19,5 +23,5 @@ export function clearSent(key: string, sent: Draft) {
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
     attachments: without(attachments, sent.attachments),
   }));
-  for (const listener of listeners) listener();
+  noteSent();
 }

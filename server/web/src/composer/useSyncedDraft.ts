@@ -8,7 +8,7 @@ export function useSyncedDraft(key: string, version: number | undefined) {
   const isCutOff = useStore(reconnecting);
   useEffect(() => {
     const known = readDraft(key);
-    if (!isCutOff && (known.unsaved || version === undefined || version > known.version)) syncDraft(key);
+    if (!isCutOff && (known.unsaved || version !== known.version)) syncDraft(key);
   }, [key, version, isCutOff]);
 
   useEffect(() => {

@@ -2,6 +2,8 @@ import { useEffect, useRef } from "react";
 import type { Row, Transcript } from "./model.ts";
 
 const MAX_LENGTH = 2000;
+/** Somebody who has been away does not want all that they missed read out. */
+const MOST_AT_ONCE = 2;
 
 function toSpeech(row: Row) {
   if (row.kind === "permission") return `The agent asks for permission: ${row.title}`;
@@ -21,7 +23,7 @@ export function Announcer({ transcript }: { transcript: Transcript }) {
   useEffect(() => {
     const news = rows.flatMap((row) => (row.seq > heard.current && toSpeech(row)) || []);
     heard.current = seq;
-    const text = news.at(-1)?.slice(0, MAX_LENGTH);
+    const text = news.slice(-MOST_AT_ONCE).map((each) => each.slice(0, MAX_LENGTH)).join("\n");
     if (!text || !region.current) return;
     // Where it exists, this leaves no second copy of the reply for a search of the page to find.
     if (region.current.ariaNotify) region.current.ariaNotify(text);
