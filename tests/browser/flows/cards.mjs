@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { api, startChat, untilState } from "../arrange.mjs";
+import { api, eventually, startChat, untilState } from "../arrange.mjs";
 import { DESK, PHONE, SIZE, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
 import { addNotes, input, log, logged, openChat, replies, step, untilValue } from "../talk.mjs";
 
@@ -19,6 +19,11 @@ const FORM = step("FORM", {
 
 const permission = (page) => page.getByRole("region", { name: "The agent asks for permission" });
 const question = (page) => page.getByRole("region", { name: "The agent has a question" });
+
+function isUncovered(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}
 
 await drive(SIZE, async (page, { anotherDevice }) => {
   await addNotes();
@@ -64,7 +69,12 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   await button(page, "Answer").click();
   await question(page).getByRole("alert").getByText("“Replicas” needs an answer.").waitFor();
   await checkAccessibility(page);
-  await question(page).getByRole("spinbutton", { name: "Replicas" }).fill("2.5");
+  const replicas = question(page).getByRole("spinbutton", { name: "Replicas" });
+  await replicas.fill("2.5");
+  // With little height, as under a keyboard, the field and the button both stay in view.
+  await page.setViewportSize({ ...SIZE.viewport, height: 460 });
+  for (const control of [replicas, button(page, "Answer")]) await eventually(() => control.evaluate(isUncovered));
+  await page.setViewportSize(SIZE.viewport);
   await button(page, "Answer").click();
   await log(other).getByText("Extras: Export").waitFor();
   const [{ values }] = await logged(chat, "question_answered");

@@ -6,7 +6,10 @@ import { openProject, pick, previewOf, untilOutlined } from "../preview.mjs";
 import { input, log, logged, toolCall, untilValue } from "../talk.mjs";
 
 await drive(SIZE, async (page) => {
-  const chat = await openProject(page, "seeds", { fixture: "strict-site", files: { "offer.css": ".offer { color: red }\n" } });
+  const chat = await openProject(page, "seeds", {
+    fixture: "strict-site",
+    files: { "offer.css": ".offer { color: red }\n" },
+  });
   const preview = previewOf(page);
   const attached = page.getByRole("list", { name: "Attached" });
   async function sendDraft() {

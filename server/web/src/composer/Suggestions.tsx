@@ -4,6 +4,7 @@ import type { SlashCommand } from "../api/types.ts";
 import { findPaths } from "../files/findPaths.ts";
 import { useFileList } from "../files/useFileList.ts";
 import type { Trigger } from "./mentions.ts";
+import "./suggestions.css";
 
 const MOST = 30;
 

@@ -23,7 +23,10 @@ export function Announcer({ transcript }: { transcript: Transcript }) {
   useEffect(() => {
     const news = rows.flatMap((row) => (row.seq > heard.current && toSpeech(row)) || []);
     heard.current = seq;
-    const text = news.slice(-MOST_AT_ONCE).map((each) => each.slice(0, MAX_LENGTH)).join("\n");
+    const text = news
+      .slice(-MOST_AT_ONCE)
+      .map((each) => each.slice(0, MAX_LENGTH))
+      .join("\n");
     if (!text || !region.current) return;
     // Where it exists, this leaves no second copy of the reply for a search of the page to find.
     if (region.current.ariaNotify) region.current.ariaNotify(text);

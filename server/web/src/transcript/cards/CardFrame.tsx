@@ -17,6 +17,13 @@ interface Props extends FrameProps {
   children: ReactNode;
 }
 
+/** An on-screen keyboard makes the card shorter just after one of its fields gets the focus. */
+function keepFocusInView(body: HTMLElement) {
+  const resizes = new ResizeObserver(() => body.querySelector("input:focus")?.scrollIntoView({ block: "nearest" }));
+  resizes.observe(body);
+  return () => resizes.disconnect();
+}
+
 /** The body scrolls, so that the buttons stay at the bottom. */
 export function CardFrame({ isAskedFor, others, icon, title, buttons, error, children }: Props) {
   const { canSteer } = useOpenChat();
@@ -34,7 +41,7 @@ export function CardFrame({ isAskedFor, others, icon, title, buttons, error, chi
         {others > 0 && <span className="badge">{others} more</span>}
       </div>
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a keyboard must be able to scroll it */}
-      <div className="card-body" tabIndex={0}>
+      <div ref={keepFocusInView} className="card-body" tabIndex={0}>
         {children}
       </div>
       <Problem error={error} />

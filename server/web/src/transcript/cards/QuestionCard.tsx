@@ -9,6 +9,7 @@ import type { RowOf } from "../model.ts";
 import { answerCard } from "../requests.ts";
 import { CardFrame, type FrameProps } from "./CardFrame.tsx";
 import { FieldInput, readField } from "./FieldInput.tsx";
+import "./question.css";
 
 const OTHER = /^other$/i;
 
