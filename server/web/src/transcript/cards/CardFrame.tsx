@@ -18,7 +18,8 @@ interface Props extends FrameProps {
 }
 
 /** An on-screen keyboard makes the card shorter just after one of its fields gets the focus. */
-function keepFocusInView(body: HTMLElement) {
+function keepFocusInView(body: HTMLElement | null) {
+  if (!body) return;
   const resizes = new ResizeObserver(() => body.querySelector("input:focus")?.scrollIntoView({ block: "nearest" }));
   resizes.observe(body);
   return () => resizes.disconnect();
