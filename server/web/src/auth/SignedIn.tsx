@@ -4,10 +4,10 @@ import useSWR, { SWRConfig } from "swr";
 import { api, unwrap } from "../api/client.ts";
 import { forgetEverything, remembered } from "../api/offline.ts";
 import type { User } from "../api/types.ts";
-import { forgetDrafts } from "../composer/drafts.ts";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { useStore } from "../ui/store.ts";
 import { createStored } from "../ui/stored.ts";
+import { forgetTyping } from "./forgetTyping.ts";
 import { signInLink } from "./link.ts";
 import { Me } from "./me.ts";
 import { SignIn } from "./SignIn.tsx";
@@ -22,7 +22,7 @@ async function fetchMe() {
   const me = await unwrap(api.GET("/api/v1/me"));
   // What one person left in this browser is not for the next.
   if (lastUser.get() && lastUser.get() !== me.id) {
-    forgetDrafts();
+    forgetTyping();
     await forgetEverything();
   }
   lastUser.set(me.id);

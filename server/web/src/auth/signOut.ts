@@ -1,12 +1,12 @@
 import { api, unwrap } from "../api/client.ts";
-import { forgetDrafts } from "../composer/drafts.ts";
 import { forgetPush } from "../notifications/push.ts";
+import { forgetTyping } from "./forgetTyping.ts";
 import { forgetToken, wasRevoked } from "./token.ts";
 
 export async function signOut() {
   // This browser forgets the token even if the server cannot be told to revoke it.
   await Promise.allSettled([forgetPush(), unwrap(api.POST("/api/v1/sign-out", { signal: AbortSignal.timeout(3000) }))]);
-  forgetDrafts();
+  forgetTyping();
   wasRevoked.set(false);
   forgetToken();
 }

@@ -61,3 +61,8 @@ export function finishWriting(chatId: string) {
 
 export const removeComments = (chatId: string, comments: Comment[]) =>
   changeDraft(chatId, ({ attachments }) => ({ attachments: without(attachments, comments) }));
+
+export function forgetComments() {
+  writings.set({});
+  sessionStorage.removeItem(KEY);
+}

@@ -1,8 +1,7 @@
 // Edits that are not saved yet. They are kept in IndexedDB, because a file can be larger than all of localStorage.
 
 import { clear, createStore as createDatabase, del, entries, set } from "idb-keyval";
-import { useMemo, useSyncExternalStore } from "react";
-import { token } from "../../auth/token.ts";
+import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { createStore, useStore } from "../../ui/store.ts";
 import { toastError } from "../../ui/toast.tsx";
 
@@ -17,26 +16,30 @@ const edits = createStore<ReadonlyMap<string, Unsaved>>(new Map());
 const isLoaded = createStore(false);
 const keyOf = (chatId: string, path: string) => `${chatId}/${path}`;
 
-void entries<string, Unsaved>(database)
-  .catch(() => [])
-  .then((stored) => {
-    edits.set(new Map(stored));
-    isLoaded.set(true);
-  });
+let loading: Promise<void> | undefined;
 
-token.subscribe(() => {
-  if (token.get()) return;
+async function load() {
+  edits.set(new Map(await entries<string, Unsaved>(database).catch(() => [])));
+  isLoaded.set(true);
+}
+
+/** The database is read when a view first needs it. */
+const useLoading = () => useEffect(() => void (loading ??= load()), []);
+
+export function forgetUnsaved() {
   edits.set(new Map());
   clear(database).catch(() => {});
-});
+}
 
 export const readUnsaved = (chatId: string, path: string) => edits.get().get(keyOf(chatId, path));
 
 export function useUnsaved(chatId: string, path: string) {
+  useLoading();
   return { unsaved: useStore(edits).get(keyOf(chatId, path)), isLoaded: useStore(isLoaded) };
 }
 
 export function useUnsavedPaths(chatId: string): ReadonlySet<string> {
+  useLoading();
   // As one string, so that typing does not draw the tree again.
   const keys = useSyncExternalStore(edits.subscribe, () => [...edits.get().keys()].join("\0"));
   const prefix = keyOf(chatId, "");

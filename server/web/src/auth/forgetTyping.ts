@@ -1,0 +1,10 @@
+import { forgetComments } from "../changes/comments/comments.ts";
+import { forgetDrafts } from "../composer/drafts.ts";
+import { forgetUnsaved } from "../files/editor/unsaved.ts";
+
+/** What a person typed outlasts a revoked token, but not signing out, or somebody else signing in. */
+export function forgetTyping() {
+  forgetDrafts();
+  forgetComments();
+  forgetUnsaved();
+}
