@@ -20,7 +20,9 @@ export const Entry = memo(function Entry({ chat, project, isOpen, now }: Props) 
   const me = useMe();
   // The icon and the group's heading say the rest.
   const news = chat.asking ?? (["failed", "starting", "landing"].includes(chat.state) && stateLabel(chat));
-  const facts = [project, chat.owner_id !== me.id && chat.owner, news].filter(Boolean).join(" · ");
+  const facts = [project, chat.owner_id !== me.id && chat.owner, news || age(chat.updated_at, now)]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <Link
       href={chatPath(chat.id)}
@@ -35,9 +37,8 @@ export const Entry = memo(function Entry({ chat, project, isOpen, now }: Props) 
           .filter(Boolean)
           .join(", ")}
       </span>
-      <span className="chat-entry-age">
+      <span className="chat-entry-marks">
         {chat.has_draft && <PencilLine />}
-        {age(chat.updated_at, now)}
         {chat.unread && <span className="unread-dot" />}
       </span>
       <span className="chat-entry-facts">

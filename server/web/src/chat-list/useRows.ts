@@ -3,6 +3,7 @@ import { useRoute } from "wouter";
 import type { Chat } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
 import { CHAT_ROUTE } from "../chat/paths.ts";
+import { isBrowsing } from "../commands/browsing.ts";
 import { useStore } from "../ui/store.ts";
 import { useChats } from "./chats.ts";
 import { groupOf, type ListRow, toRows } from "./groups.ts";
@@ -16,15 +17,19 @@ export function useRows(): ListRow[] | undefined {
   const me = useMe().id;
   const { project, archived } = useStore(listFilter);
 
-  // Reading a chat must not move it from under the pointer, so it keeps its place until something more happens.
+  // Reading a chat must not move it from under the pointer, or from behind somebody who steps through the list.
+  // So it keeps its place until they go elsewhere, or something more happens in it.
   const openId = useOpenChatId();
-  const [opened, setOpened] = useState<{ id?: string; as?: Chat }>({});
-  if (opened.id !== openId) setOpened({ id: openId, as: chats?.find(({ id }) => id === openId) });
+  const [held, setHeld] = useState<{ openId?: string; chats: Chat[] }>({ chats: [] });
+  if (held.openId !== openId) {
+    const unread = chats?.filter((chat) => chat.id === openId && chat.unread) ?? [];
+    setHeld({ openId, chats: isBrowsing() ? [...held.chats, ...unread] : unread });
+  }
 
   return useMemo(() => {
-    const { as } = opened;
-    const isHeld = (chat: Chat) => chat.id === as?.id && chat.state === as.state && chat.turns === as.turns;
+    const asHeld = (chat: Chat) =>
+      held.chats.find(({ id, state, turns }) => id === chat.id && state === chat.state && turns === chat.turns);
     const passes = (chat: Chat) => (chat.state === "archived") === archived && (!project || chat.project === project);
-    return chats && toRows(chats.filter(passes), (chat) => groupOf(as?.unread && isHeld(chat) ? as : chat, me));
-  }, [chats, me, project, archived, opened]);
+    return chats && toRows(chats.filter(passes), (chat) => groupOf(asHeld(chat) ?? chat, me));
+  }, [chats, me, project, archived, held]);
 }

@@ -1,8 +1,7 @@
 import { AppWindow, FileDiff, FolderTree, History, MessageSquare, SquareTerminal } from "lucide-react";
 
-/** The shell uses M, C, J, K, [, / and ?. */
 export const VIEWS = {
-  chat: { label: "Chat", icon: <MessageSquare />, shortcut: "0" },
+  chat: { label: "Chat", icon: <MessageSquare />, shortcut: undefined },
   preview: { label: "Preview", icon: <AppWindow />, shortcut: "1" },
   changes: { label: "Changes", icon: <FileDiff />, shortcut: "2" },
   files: { label: "Files", icon: <FolderTree />, shortcut: "3" },

@@ -2,6 +2,7 @@ import { ArrowUp, CornerDownLeft, Paperclip, TextCursorInput } from "lucide-reac
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useOffers } from "../agents/agents.ts";
 import type { Mode, NewMessage, Offers } from "../api/types.ts";
+import { isBrowsing } from "../commands/browsing.ts";
 import { useCommands } from "../commands/useCommands.ts";
 import { pageContext, pageContextSent } from "../preview/bridge.ts";
 import { IconButton } from "../ui/IconButton.tsx";
@@ -37,8 +38,6 @@ interface Props {
   chat?: { offers: Offers | undefined; options: Record<string, string>; filesSeq: number; draftVersion: number };
   disabled?: boolean;
   onSend: (message: NewMessage, signal: AbortSignal) => Promise<unknown>;
-  /** Controls that go before the mode. */
-  children?: ReactNode;
   /** Controls that go beside Send. */
   actions?: ReactNode;
 }
@@ -53,7 +52,6 @@ export function Composer({
   chat,
   disabled,
   onSend,
-  children,
   actions,
 }: Props) {
   const input = useRef<HTMLTextAreaElement>(null);
@@ -75,7 +73,8 @@ export function Composer({
 
   useEffect(() => {
     // A card or a row that the address names has the focus already.
-    if (hasKeyboard() && !document.activeElement?.closest(".card, .row, dialog")) input.current?.focus();
+    if (hasKeyboard() && !isBrowsing() && !document.activeElement?.closest(".card, .row, dialog"))
+      input.current?.focus();
   }, []);
   useCommands([
     {
@@ -132,10 +131,7 @@ export function Composer({
           ) : (
             <>
               <IconButton label="Attach files" icon={<Paperclip />} onClick={() => picker.current?.click()} />
-              <div className="composer-options">
-                {children}
-                {choices.controls}
-              </div>
+              <div className="composer-options">{choices.controls}</div>
             </>
           )}
           {actions}

@@ -9,6 +9,7 @@ import { editDraft } from "../composer/drafts.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
 import { Select } from "../ui/Select.tsx";
+import { WithCode } from "../ui/WithCode.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
 import { newChatPath } from "./path.ts";
 import "./new-chat.css";
@@ -49,16 +50,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   return (
     <div className="page centred new-chat">
       <h1>What should change in {project.name}?</h1>
-      <Composer
-        draftKey="new"
-        placeholder="Describe a change, or ask a question"
-        project={project.id}
-        agent={agent?.id}
-        modes={agent?.modes ?? []}
-        usualMode="auto"
-        disabled={!agent || Boolean(agent.unavailable)}
-        onSend={start}
-      >
+      <div className="new-chat-choices">
         <Select
           label="Project"
           icon={<FolderGit2 />}
@@ -76,7 +68,17 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
             onChange={setProfile}
           />
         )}
-      </Composer>
+      </div>
+      <Composer
+        draftKey="new"
+        placeholder="Describe a change, or ask a question"
+        project={project.id}
+        agent={agent?.id}
+        modes={agent?.modes ?? []}
+        usualMode="auto"
+        disabled={!agent || Boolean(agent.unavailable)}
+        onSend={start}
+      />
       {canCarry && (
         <label className="new-chat-carry">
           <input type="checkbox" checked={wantsCarry} onChange={(event) => setCarry(event.target.checked)} />
@@ -97,7 +99,7 @@ function AgentNote({ agent, project }: { agent: Agent | undefined; project: Proj
   if (agent?.unavailable) {
     return (
       <output className="new-chat-note">
-        <TriangleAlert className="tone-warn" /> {agent.unavailable}
+        <TriangleAlert className="tone-warn" /> <WithCode text={agent.unavailable} />
       </output>
     );
   }

@@ -1,11 +1,12 @@
 import { CircleAlert } from "lucide-react";
+import { WithCode } from "./WithCode.tsx";
 
 export function Problem({ error }: { error: Error | undefined }) {
   if (!error) return null;
   return (
     <p className="problem" role="alert">
       <CircleAlert />
-      <span>{error.message}</span>
+      <WithCode text={error.message} />
     </p>
   );
 }

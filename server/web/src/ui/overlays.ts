@@ -1,64 +1,58 @@
-// While anything is open over the screen, the history has one entry more, so that Back closes it.
+// An overlay adds a marked entry to the history, so that Back closes it. Closing it any other way leaves the entry,
+// since `history.back()` would race with, and cancel, whatever navigation came next. The next overlay or screen
+// takes a spent entry's place, and Back passes over it.
 
 import type { AroundNavHandler } from "wouter";
 
 const MARK = "overlay";
-const BACK_LIMIT_MS = 500;
 
 /** How to close each, the topmost last. */
 const open: (() => void)[] = [];
-/** While the extra entry is being taken away, what to do once it has gone. */
-let afterBack: (() => void)[] | undefined;
-let backTimer: ReturnType<typeof setTimeout> | undefined;
 
-const isMarked = () => history.state === MARK;
+/** While the marked entry is the current one: the address beneath it, its own, and the history's length. */
+let mark: { beneath: string; own: string; length: number } | undefined;
 
-function settle() {
-  if (afterBack) return;
-  if (open.length > 0 && !isMarked()) history.pushState(MARK, "");
-  if (open.length === 0 && isMarked()) goBack([]);
+function noteMark() {
+  mark = history.state === MARK ? { beneath: location.href, own: location.href, length: history.length } : undefined;
 }
 
-function goBack(then: (() => void)[]) {
-  afterBack = then;
-  history.back();
-  // A preview shares the history. If it has navigated meanwhile, the step is taken there, unannounced.
-  backTimer = setTimeout(() => {
-    history.replaceState(null, "");
-    onBack();
-  }, BACK_LIMIT_MS);
+function ensureMark() {
+  // A preview shares the history, and may have added entries of its own since.
+  if (open.length === 0 || mark?.length === history.length) return;
+  history.pushState(MARK, "");
+  noteMark();
 }
 
-function onBack() {
-  clearTimeout(backTimer);
-  const waiting = afterBack;
-  afterBack = undefined;
-  if (waiting) for (const step of waiting) step();
-  else open.pop()?.();
-  settle();
-}
-
-window.addEventListener("popstate", onBack);
-// Nothing is open after a reload.
-if (isMarked()) history.replaceState(null, "");
+window.addEventListener("popstate", () => {
+  const left = mark?.beneath === location.href ? mark : undefined;
+  const close = open.pop();
+  if (left && close) history.replaceState(history.state, "", left.own);
+  noteMark();
+  if (close) close();
+  else if (left && !mark) history.back();
+  ensureMark();
+});
+noteMark();
 
 /** Has Back call `close`, until the returned function is called. */
 export function closeOnBack(close: () => void): () => void {
   open.push(close);
-  settle();
+  ensureMark();
   return () => {
     if (open.includes(close)) open.splice(open.indexOf(close), 1);
-    // One overlay often gives way to another, or to another screen.
-    setTimeout(settle);
   };
 }
 
-/** Keeps the extra entry from ending up beneath a screen. */
+/** Keeps the marked entry from ending up beneath a screen. */
 export const aroundOverlays: AroundNavHandler = (navigate, to, options) => {
-  const go = () => navigate(to, options);
-  if (afterBack) return void afterBack.push(go);
-  if (!isMarked()) return go();
-  if (options?.replace) return goBack([go]);
+  if (!mark) return navigate(to, options);
+  if (options?.replace) {
+    navigate(to, { replace: true, state: MARK });
+    mark.own = location.href;
+    return;
+  }
+  mark = undefined;
   navigate(to, { ...options, replace: true });
-  setTimeout(settle);
+  // For an overlay that outlives the screen beneath it. Most close as they navigate.
+  setTimeout(ensureMark);
 };
