@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { newChatPath } from "../../../server/web/src/new-chat/path.ts";
 import { api, eventually, startChat, untilState } from "../arrange.mjs";
 import { SIZE, at, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
 import { addNotes, input, log, logged, openChat, replies, untilValue } from "../talk.mjs";
@@ -111,7 +110,7 @@ await drive(SIZE, async (page) => {
   await log(page).locator("summary", { hasText: "sleep 1000" }).getByText("interrupted").waitFor();
 
   // A new chat is offered what the agent last offered in the project.
-  await page.goto(at(newChatPath({ agent: "scripted" })));
+  await page.goto(at("/new?agent=scripted"));
   await page.getByLabel("Effort", { exact: true }).selectOption("Low");
   await send(page, "ECHO");
   await replies(page).getByText("model=careful effort=low").waitFor();

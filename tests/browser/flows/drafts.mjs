@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { newChatPath } from "../../../server/web/src/new-chat/path.ts";
 import { api, eventually, startChat, untilState } from "../arrange.mjs";
 import { DESK, PHONE, SIZE, at, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
 import { addNotes, input, logged, openChat, replies, untilValue } from "../talk.mjs";
@@ -11,10 +10,10 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   const other = await anotherDevice(isPhone ? DESK : PHONE);
   const untilSaved = (key, text) => eventually(async () => (await api("GET", `/chats/${key}/draft`)).text === text);
 
-  await page.goto(at(newChatPath({})));
+  await page.goto(at("/new"));
   await input(page).fill("An idea");
   await untilSaved("new", "An idea");
-  await other.goto(at(newChatPath({})));
+  await other.goto(at("/new"));
   await untilValue(input(other), "An idea");
 
   // Begun on one device and sent from the other, with both following.

@@ -51,7 +51,6 @@ await drive(SIZE, async (page) => {
   await untilValue(input(page), "Too late");
   assert.deepEqual(await replies(page).allInnerTexts(), ["Busy", "Edited"]);
 
-  await button(page, "Dismiss").click();
   await button(page, "Stop").click();
   await log(page).getByText("Stopped").waitFor();
   await button(log(page), "Use this text").click();

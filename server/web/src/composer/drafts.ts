@@ -28,6 +28,7 @@ export const readDraft = (key: string) => drafts.get()[key] ?? NO_DRAFT;
 export const useDraft = (key: string) => useStore(drafts)[key] ?? NO_DRAFT;
 
 function keep(key: string, draft: Draft) {
+  // A form that closes because its person has signed out leaves nothing behind.
   if (!token.get()) return;
   drafts.set({ ...drafts.get(), [key]: draft });
   try {
@@ -94,6 +95,3 @@ export function forgetDrafts() {
   for (const name of storedKeys()) localStorage.removeItem(name);
   drafts.set({});
 }
-
-// Whoever signs in next may be somebody else.
-token.subscribe(() => token.get() || forgetDrafts());
