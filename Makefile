@@ -20,7 +20,7 @@ lint: server/web/node_modules
 
 bench:
 	bash -c 'source scripts/tools.sh && install_packages caddy:caddy nginx:nginx-light wrk:wrk'
-	scripts/with-components cargo bench --locked --bench start -- $(PARTS)
+	scripts/with-components cargo bench --locked --bench figures -- $(PARTS)
 
 # Rewrites the OpenAPI snapshot and the app's types from it, after a change to the API.
 generate: server/web/node_modules

@@ -14,6 +14,8 @@ CREATE TABLE users (
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     email TEXT,
     role TEXT NOT NULL CHECK (role IN ('admin', 'member', 'viewer')),
+    -- JSON: what they may spend in a month, if not the server's usual.
+    budget TEXT,
     created_at INTEGER NOT NULL
 ) STRICT;
 
@@ -40,6 +42,8 @@ CREATE TABLE projects (
     trunk TEXT NOT NULL,
     -- Settings that an admin confirmed, for commits that have none.
     settings TEXT,
+    -- JSON.
+    outbound TEXT NOT NULL,
     added_by TEXT NOT NULL REFERENCES users (id),
     created_at INTEGER NOT NULL
 ) STRICT;
@@ -55,6 +59,9 @@ CREATE TABLE chats (
     -- The id of the first message, so that a retried request finds its chat.
     request TEXT,
     title TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    -- Shared by chats that were started to be compared.
+    group_id TEXT,
     agent TEXT NOT NULL,
     profile TEXT,
     -- The trunk commit that it began on.
@@ -150,6 +157,39 @@ CREATE TABLE webhooks (
     -- Where its links lead.
     app_url TEXT NOT NULL
 ) STRICT;
+
+-- Keys and logins for model providers.
+CREATE TABLE accounts (
+    -- Empty for a shared one.
+    user_id TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    -- JSON.
+    slot TEXT NOT NULL,
+    -- JSON, encrypted with `secret.key`.
+    sealed BLOB NOT NULL,
+    PRIMARY KEY (user_id, provider, slot)
+) STRICT;
+
+-- One row a model request. It is written with an estimate as the request starts, and corrected as it ends.
+CREATE TABLE usage (
+    id INTEGER PRIMARY KEY,
+    chat_id TEXT NOT NULL REFERENCES chats (id),
+    user_id TEXT NOT NULL REFERENCES users (id),
+    turn INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    provider TEXT NOT NULL,
+    model TEXT NOT NULL,
+    input INTEGER NOT NULL,
+    cache_read INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    pricing TEXT NOT NULL CHECK (pricing IN ('known', 'unknown', 'plan')),
+    -- What counts against a budget, in millionths of a dollar. It is the cost only if the pricing is known.
+    micros INTEGER NOT NULL,
+    estimated INTEGER NOT NULL
+) STRICT;
+CREATE INDEX usage_by_chat ON usage (chat_id, turn);
+CREATE INDEX usage_by_user ON usage (user_id, at);
 
 -- The workers that should be running. Any other is removed.
 CREATE TABLE workers (

@@ -1,7 +1,7 @@
 use clap::{Args, Parser, Subcommand};
 use serde::de::DeserializeOwned;
-use toyon_proto::api::{Overrides, Role};
-use toyon_proto::event::Mode;
+use toyon_proto::api::{Access, Overrides, Role};
+use toyon_proto::event::{Budget, Mode};
 
 /// Coding agents in containers on your own server, with live previews.
 ///
@@ -60,8 +60,23 @@ pub enum Command {
     /// Add, list and set up projects
     #[command(subcommand)]
     Project(ProjectCommand),
-    /// List agents
-    Agents,
+    /// Send one message to several agents, a new chat each, to compare them side by side
+    Compare {
+        /// A project's name or id [default: the one you are in, or the only one]
+        #[arg(long, short)]
+        project: Option<String>,
+        /// Give it once for each
+        #[arg(long = "agent", short, value_name = "AGENT", required = true)]
+        agents: Vec<String>,
+        text: String,
+    },
+    /// List agents, sign in to their providers, and bring your own configuration
+    Agents {
+        #[command(subcommand)]
+        command: Option<AgentsCommand>,
+    },
+    /// Show tokens and cost: a chat's by turn, or this month's by user
+    Usage { chat: Option<String> },
     /// Add, list and sign out users
     #[command(subcommand)]
     User(UserCommand),
@@ -92,7 +107,7 @@ pub struct Send {
     pub project: Option<String>,
     #[arg(long, short, value_name = "ID")]
     pub chat: Option<String>,
-    /// For a new chat [default: claude]
+    /// For a new chat [default: one that you are signed in to]
     #[arg(long, short, conflicts_with = "chat")]
     pub agent: Option<String>,
     /// For a new chat: one of the project's profiles
@@ -101,9 +116,15 @@ pub struct Send {
     /// Start the new chat with a copy of your checkout's uncommitted changes
     #[arg(long, conflicts_with = "chat")]
     pub carry: bool,
-    /// auto, or ask to approve the agent's actions in the app
+    /// auto; ask, to approve the agent's actions in the app; or plan, to change nothing yet
     #[arg(long, short, value_parser = word::<Mode>)]
     pub mode: Option<Mode>,
+    /// Give it to the running turn, if the agent can take it there
+    #[arg(long, requires = "chat")]
+    pub steer: bool,
+    /// One of the agent's options, such as model=opus
+    #[arg(long = "option", short, value_name = "ID=VALUE", value_parser = pair)]
+    pub options: Vec<(String, String)>,
     /// Print the reply, and return when the turn and its checkpoint are done
     #[arg(long, short)]
     pub wait: bool,
@@ -128,6 +149,71 @@ pub enum ChatCommand {
     Rewind(AtTurn),
     /// Start a new chat from the end of a turn
     Fork(AtTurn),
+    /// Change its mode, for the running turn too
+    Mode {
+        id: String,
+        #[arg(value_parser = word::<Mode>)]
+        mode: Mode,
+    },
+    /// End its pause
+    Resume { id: String },
+    /// Set what it may spend in all
+    Budget {
+        id: String,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Merge another chat's changes into its files
+    Combine { id: String, other: String },
+}
+
+/// With neither, there is no limit.
+#[derive(Args)]
+pub struct Limits {
+    #[arg(long, value_name = "N")]
+    tokens: Option<u64>,
+    #[arg(long, value_name = "DOLLARS")]
+    usd: Option<f64>,
+}
+
+impl From<Limits> for Budget {
+    fn from(Limits { tokens, usd }: Limits) -> Self {
+        Self { tokens, usd }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum AgentsCommand {
+    /// List providers, and the accounts that you can use
+    Providers,
+    /// Sign in to a provider with a key or a Claude plan's token, read from standard input
+    Login {
+        provider: String,
+        /// Sign in to ChatGPT with a code
+        #[arg(long, conflicts_with_all = ["shared", "base_url"])]
+        device_code: bool,
+        /// Let everyone use this key
+        #[arg(long)]
+        shared: bool,
+        #[arg(long, value_name = "URL")]
+        base_url: Option<String>,
+    },
+    /// Forget your key or login for a provider
+    Logout {
+        provider: String,
+        /// Forget the key that everyone uses
+        #[arg(long)]
+        shared: bool,
+    },
+    /// Copy your instructions, commands, hooks, plugins and MCP servers from this machine to your chats
+    Import {
+        /// Copy your logins and keys too [default: ask, in a terminal]
+        #[arg(long)]
+        logins: bool,
+        /// Only list what would be copied
+        #[arg(long)]
+        dry_run: bool,
+    },
 }
 
 #[derive(Args)]
@@ -150,6 +236,15 @@ pub enum ProjectCommand {
     },
     /// List projects
     List,
+    /// Set where a project's containers may connect
+    Outbound {
+        project: String,
+        /// public, allowlist or none
+        #[arg(value_parser = word::<Access>)]
+        access: Access,
+        /// Hosts, such as api.example.com or *.example.com:443, and addresses
+        allow: Vec<String>,
+    },
     /// Show a project's settings, or a guess at them
     Settings {
         /// A name or id [default: the one you are in, or the only one]
@@ -177,6 +272,12 @@ pub enum UserCommand {
     },
     /// List users
     List,
+    /// Set what a user may spend in a month
+    Budget {
+        name: String,
+        #[command(flatten)]
+        limits: Limits,
+    },
     /// Revoke all of a user's tokens
     Revoke { name: String },
 }
@@ -200,4 +301,8 @@ impl From<ServerFlags> for Overrides {
 /// Spelt as the API spells it.
 fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_value(text.into()).map_err(|error| error.to_string().replace("unknown variant", "unknown:"))
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(id, value)| (id.into(), value.into())).ok_or("write it as ID=VALUE")
 }

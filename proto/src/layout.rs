@@ -18,6 +18,8 @@ pub const LINK_SOCKET: &str = "link.sock";
 pub const TOOLS: &str = "/opt/toyon/tools";
 pub const NODE: &str = "/opt/toyon/node";
 pub const AGENTS: &str = "/opt/toyon/agents";
+/// Folders that `agents.json` names.
+pub const PLUGINS: &str = "/opt/toyon/plugins";
 /// The host's certificate authorities and registry addresses.
 pub const NETWORK: &str = "/opt/toyon/network";
 /// The objects of the project's mirror.
@@ -29,6 +31,8 @@ pub const CACHE: &str = "/opt/toyon/cache";
 
 // Below the kernel's range for outgoing connections, and far from dev servers' usual ports.
 pub const MODELS_PORT: u16 = 20998;
+/// On that port too.
+pub const MCP_PATH: &str = "/mcp";
 pub const OUTBOUND_PORT: u16 = 20999;
 pub const FIRST_SERVER_PORT: u16 = 21000;
 

@@ -1,5 +1,6 @@
 //! What the control plane, the worker and the command line agree on.
 
+pub mod agents;
 pub mod api;
 pub mod event;
 pub mod jsonc;

@@ -26,6 +26,11 @@ pub fn excerpt(text: &str, at: usize, limit: usize) -> String {
     format!("{}{}{}", dots(start > 0), text[start..end].trim(), dots(end < text.len()))
 }
 
+/// 24, of `v24.16.0`.
+pub fn major_version(version: &str) -> Option<u32> {
+    version.trim_start_matches('v').split('.').next()?.parse().ok()
+}
+
 /// The end of a stream of output.
 #[derive(Default)]
 pub struct Tail(Vec<u8>);
@@ -44,5 +49,20 @@ impl Tail {
     pub fn text(&self) -> String {
         let end = &self.0[self.0.len().saturating_sub(Self::BYTES)..];
         String::from_utf8_lossy(&strip_ansi_escapes::strip(end)).trim().to_owned()
+    }
+}
+
+/// In a fence that nothing in `text` can close, so that none of it passes for its reader's own words.
+pub fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quoted_text_cannot_leave_its_fence() {
+        assert_eq!(super::fenced("a\n````\nb\n"), "`````\na\n````\nb\n`````");
     }
 }

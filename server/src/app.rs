@@ -3,6 +3,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use tokio::sync::{OnceCell, mpsc};
 
+use crate::accounts::Accounts;
 use crate::auth::Tokens;
 use crate::budget::Budget;
 use crate::chats::marks;
@@ -17,7 +18,9 @@ use crate::preview::Previews;
 use crate::projects::Known;
 use crate::reconciler::Reconciler;
 use crate::runtime::{Runtime, Toolbox};
+use crate::secrets::Vault;
 use crate::serve::Stop;
+use crate::spend::Ledger;
 use crate::store::Store;
 use crate::workers::Workers;
 
@@ -38,6 +41,9 @@ pub struct Parts {
     pub snapshots: Snapshots,
     pub previews: Previews,
     pub known: Known,
+    pub vault: Vault,
+    pub accounts: Accounts,
+    pub ledger: Ledger,
     pub models: Models,
     pub locks: Locks,
     pub marks: marks::Changes,

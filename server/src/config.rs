@@ -1,5 +1,6 @@
 //! Server settings: defaults, then `config.toml`, then the environment, then flags.
 
+use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
@@ -8,8 +9,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 use toyon_proto::api::Overrides;
+use toyon_proto::event::Budget;
 
 pub use crate::gateway::Allowed;
+pub use crate::spend::Price;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +34,31 @@ pub struct Config {
     pub previews: Previews,
     pub worker: Worker,
     pub outbound: Outbound,
+    /// One that its owner is signed in to, if absent.
+    pub default_agent: Option<String>,
+    pub budgets: Budgets,
+    /// By model, in place of the built-in ones.
+    pub prices: HashMap<String, Price>,
+    /// By provider.
+    pub plans: HashMap<String, Plan>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budgets {
+    pub chat: Budget,
+    /// For each calendar month.
+    pub user: Budget,
+}
+
+/// Other addresses than the provider's own, such as a company's proxy.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    /// For signing in.
+    pub issuer: Option<String>,
+    /// For ChatGPT's model requests.
+    pub url: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -70,6 +98,8 @@ pub struct Worker {
     /// The user and group id of a root server's workers. Other servers' workers have the server's own.
     pub uid: std::num::NonZeroU32,
     pub memory_mb: u32,
+    /// What a chat's copy and checkpoints may take.
+    pub disk_mb: u64,
     pub cpus: f64,
     pub processes: u32,
     /// What the default image is built on.
@@ -100,6 +130,10 @@ impl Default for Config {
             previews: Previews::default(),
             worker: Worker::default(),
             outbound: Outbound::default(),
+            default_agent: None,
+            budgets: Budgets::default(),
+            prices: HashMap::new(),
+            plans: HashMap::new(),
         }
     }
 }
@@ -111,6 +145,7 @@ impl Default for Worker {
             // In a range that neither useradd nor systemd hands out, so no other process is likely to share it.
             uid: 60999.try_into().expect("not zero"),
             memory_mb: 4096,
+            disk_mb: 20 << 10,
             cpus: cores.min(4) as f64,
             processes: 2048,
             base_image: None,

@@ -43,6 +43,7 @@ impl Home {
             home.work_folders(),
             home.uploads(),
             home.founded(),
+            home.own_files(),
         ] {
             fs::create_dir_all(folder)?;
         }
@@ -66,6 +67,15 @@ impl Home {
 
     pub fn custom_agents(&self) -> PathBuf {
         self.root.join("agents.json")
+    }
+
+    pub fn secret_key(&self) -> PathBuf {
+        self.root.join("secret.key")
+    }
+
+    /// Each user's own configuration for agents, encrypted, in a file named by their id.
+    pub fn own_files(&self) -> PathBuf {
+        self.root.join("own-files")
     }
 
     pub fn database(&self) -> PathBuf {

@@ -1,5 +1,6 @@
 //! Toyon's control plane.
 
+mod accounts;
 mod agents;
 mod app;
 mod auth;
@@ -16,18 +17,23 @@ mod http;
 mod ids;
 mod landing;
 mod locks;
+mod mcp;
 mod memo;
+mod naming;
 mod notifications;
 mod preview;
 mod projects;
 mod reconciler;
 pub mod runtime;
 mod search;
+mod secrets;
 mod serve;
+mod spend;
 mod standby;
 mod store;
 mod uploads;
 mod workers;
 
 pub use http::openapi;
+pub use secrets::mask;
 pub use serve::serve;

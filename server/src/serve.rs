@@ -12,14 +12,16 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use toyon_proto::api::{LocalServer, Overrides};
 
+use crate::accounts::Accounts;
 use crate::app::{App, Parts};
 use crate::auth::Tokens;
-use crate::budget::Budget;
+use crate::budget::{self, Budget};
+use crate::chats::pause;
 use crate::config::Config;
 use crate::events::Log;
-use crate::gateway::Models;
 use crate::home::Home;
 use crate::preview::{self, Previews};
+use crate::secrets::{self, Vault};
 use crate::store::Store;
 use crate::workers::Workers;
 use crate::{auth, http, notifications, projects, reconciler, runtime, search, workers};
@@ -47,6 +49,9 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
 
     let store = Store::open(&home.database()).await?;
     let identity = auth::server_identity(&store).await?;
+    let vault = Vault::open(&home.secret_key())?;
+    let accounts = Accounts::load(&store, &vault, &identity.owner_id).await?;
+    store.projects().await?.iter().for_each(|project| secrets::remember_credential(project.credential.as_deref()));
     let (stop, mut stop_requests) = mpsc::unbounded_channel();
     let workers = Workers::default();
     let app: App = Arc::new(Parts {
@@ -58,7 +63,10 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         budget: Budget::new(&config.memory),
         snapshots: Default::default(),
         known: Default::default(),
-        models: Models::from_environment()?,
+        models: Default::default(),
+        ledger: Default::default(),
+        accounts,
+        vault,
         reconciler: Default::default(),
         locks: Default::default(),
         marks: Default::default(),
@@ -97,6 +105,8 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         () = reconciler::run(app.clone()) => {}
         () = notifications::run(app.clone()) => {}
         () = search::keep_index(app.clone()) => {}
+        () = pause::resume_when_due(app.clone()) => {}
+        () = budget::disk::watch(app.clone()) => {}
         () = until_stopped => {}
     }
     tracing::info!("stopped");

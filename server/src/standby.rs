@@ -34,11 +34,12 @@ pub struct Notes {
 async fn recipe(app: &App, project: &Project, trunk: &Trunk, role: Role) -> Result<String> {
     let prepare = inputs::prepare_key(app, &projects::mirror(app, project), &trunk.commit, &trunk.settings).await?;
     let cache = copies::cache::latest(app, &project.id).filter(|_| role == Role::Spare);
+    let plugins: Vec<_> = agents::plugin_mounts(app).into_iter().map(|mount| mount.source).collect();
     let settings = &trunk.settings;
     // `setup` may have read anything, such as migrations, and runs only once in a copy.
     let set_up_from = (!settings.stages().1.is_empty()).then_some(&trunk.commit);
     Ok(digest(format!(
-        "{:?} {prepare} {:?} {set_up_from:?} {:?} {cache:?}",
+        "{:?} {prepare} {:?} {set_up_from:?} {:?} {cache:?} {plugins:?}",
         settings.image,
         settings.setup,
         settings.profile()
@@ -122,7 +123,7 @@ async fn create(app: &App, project: &Project, trunk: &Trunk, role: Role, recipe:
         owner_id: &app.owner_id,
         request: None,
         title: "",
-        agent: agent.as_deref().unwrap_or(agents::DEFAULT),
+        agent: &agent.map_or_else(|| agents::default_for(app, &app.owner_id), Ok).unwrap_or_default(),
         base: &trunk.commit,
     };
     app.store.add_chat(&chat).await?;

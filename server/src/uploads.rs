@@ -89,7 +89,10 @@ async fn download(State(app): State<App>, actor: Actor, Path(id): Path<String>) 
 pub async fn send_to_worker(app: &App, worker: &Worker, id: &str, mut stream: UnixStream) -> anyhow::Result<()> {
     // After a restart, the request may come before the orders.
     worker.ordered(|_| true).await;
-    let has_it = |orders: &Desired| orders.turn.iter().flat_map(|turn| &turn.attachments).any(|file| file.id == id);
+    let has_it = |orders: &Desired| {
+        let prompts = orders.turn.iter().flat_map(|turn| turn.prompt.iter().chain(&turn.steers));
+        prompts.flat_map(|prompt| &prompt.attachments).any(|file| file.id == id)
+    };
     let file = match worker.read_orders(has_it) {
         Some(true) => tokio::fs::File::open(app.home.uploads().join(id)).await,
         _ => Err(std::io::ErrorKind::NotFound.into()),

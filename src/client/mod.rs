@@ -78,6 +78,11 @@ impl Client {
         Ok(self.send(self.request(Method::POST, path).json(body)).await?.json().await?)
     }
 
+    /// For a request whose answer says nothing new.
+    pub async fn tell(&self, method: Method, path: &[&str], body: &impl Serialize) -> Result<()> {
+        self.send(self.request(method, path).json(body)).await.map(drop)
+    }
+
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let response = request.send().await.map_err(|error| {
             let cause = anyhow::Error::new(error);

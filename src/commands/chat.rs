@@ -1,8 +1,9 @@
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use reqwest::Method;
 use serde::Serialize;
 use serde_json::json;
 use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Land, Started};
-use toyon_proto::event::{Changes, Event, WorkerState};
+use toyon_proto::event::{Budget, Changes, Event, WorkerState};
 
 use super::events;
 use crate::arguments::{AtTurn, ChatCommand};
@@ -29,6 +30,20 @@ pub async fn run(client: &Client, output: Output, command: ChatCommand) -> Resul
         ChatCommand::Rewind(AtTurn { id, turn }) => {
             client.post::<Accepted>(&["chats", &id, "rewind"], &api::AtTurn { turn }).await?;
             id
+        }
+        ChatCommand::Mode { id, mode } => {
+            client.tell(Method::PUT, &["chats", &id, "mode"], &api::SetMode { mode }).await.and(Ok(id))?
+        }
+        ChatCommand::Budget { id, limits } => {
+            client.tell(Method::PUT, &["chats", &id, "budget"], &Budget::from(limits)).await.and(Ok(id))?
+        }
+        ChatCommand::Resume { id } => client.tell(Method::POST, &["chats", &id, "resume"], &()).await.and(Ok(id))?,
+        ChatCommand::Combine { id, other } => {
+            let Accepted { seq } = client.post(&["chats", &id, "combine"], &api::Combine { from: other }).await?;
+            let Event::Combined { conflicts, .. } = Follower::new(client, &id, seq - 1, false).next().await? else {
+                bail!("The log has no such event.")
+            };
+            return report_merge(output, conflicts, "The chat has both sets of changes.");
         }
         ChatCommand::Restore { id } => {
             client.post::<Accepted>(&["chats", &id, "restore"], &()).await?;
@@ -75,9 +90,12 @@ async fn sync(client: &Client, output: Output, id: &str) -> Result<()> {
         }
         _ => None,
     };
-    let conflicts = request_and_wait(client, id, "sync", &(), outcome).await?;
+    report_merge(output, request_and_wait(client, id, "sync", &(), outcome).await?, "The chat has the trunk's changes.")
+}
+
+fn report_merge(output: Output, conflicts: Vec<String>, if_clean: &str) -> Result<()> {
     output.report(&json!({ "conflicts": conflicts }), |_| match conflicts.is_empty() {
-        true => "The chat has the trunk's changes.".into(),
+        true => if_clean.into(),
         false => format!("Ask the agent to resolve the conflicts in:\n  {}", conflicts.join("\n  ")),
     })
 }
@@ -127,7 +145,8 @@ fn size(Changes { files, added, removed }: Changes) -> String {
 
 fn describe(ChatDetail { chat, preview_url, .. }: &ChatDetail) -> String {
     let facts = [
-        ("State", word(&chat.state)),
+        ("State", chat.pause.as_ref().map_or_else(|| word(&chat.state), |pause| format!("paused. {}", pause.text))),
+        ("Mode", word(&chat.mode)),
         ("Agent", chat.agent.clone()),
         ("Turns", chat.turns.to_string()),
         ("Branch", chat.branch.clone()),

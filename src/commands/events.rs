@@ -34,6 +34,9 @@ pub fn narrate(event: &Event) {
         Event::PermissionRequested { title, .. } | Event::QuestionAsked { text: title, .. } => {
             format!("The agent asks, and waits for an answer in the app: {title}")
         }
+        Event::OutboundRefused { host, port, .. } => {
+            format!("A connection to {host}:{port} was refused. An admin can allow it in the app.")
+        }
         Event::Command { command, state: CommandState::Running, .. } => format!("$ {command}"),
         Event::Command { command, state: CommandState::Failed, log } => with_log(format!("`{command}` failed:"), log),
         Event::Server { name, state: ServerState::Failed, reason: Some(reason), log } => {

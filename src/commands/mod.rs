@@ -1,3 +1,4 @@
+mod agents;
 mod chat;
 mod events;
 mod exec;
@@ -7,6 +8,7 @@ mod send;
 #[cfg(target_os = "linux")]
 mod serve;
 mod server;
+mod usage;
 mod user;
 
 use std::process::ExitCode;
@@ -32,7 +34,11 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Events { id, after, follow } => events::print(&Client::find()?, output, &id, after, follow).await,
         Command::Land { id, message } => chat::land(&Client::find()?, output, &id, message).await,
         Command::Project(command) => project::run(&Client::find()?, output, command).await,
-        Command::Agents => send::list_agents(&Client::find()?, output).await,
+        Command::Compare { project, agents, text } => {
+            send::compare(&Client::find()?, output, project, agents, text).await
+        }
+        Command::Agents { command } => agents::run(&Client::find()?, output, command).await,
+        Command::Usage { chat } => usage::show(&Client::find()?, output, chat).await,
         Command::User(command) => user::run(&Client::find()?, output, command).await,
         Command::Start(flags) => server::start(output, flags.into()).await,
         Command::Stop => server::stop(output).await,

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use reqwest::Method;
-use toyon_proto::api::{ConfirmSettings, NewProject, Project, ProjectSettings, SettingsSource, Started};
+use toyon_proto::api::{ConfirmSettings, NewProject, Outbound, Project, ProjectSettings, SettingsSource, Started};
 
 use crate::arguments::ProjectCommand;
 use crate::client::{self, Client};
@@ -21,6 +21,11 @@ pub async fn run(client: &Client, output: Output, command: ProjectCommand) -> Re
         }
         ProjectCommand::Settings { project, confirm, commit } => {
             settings(client, output, &choose(client, project).await?, confirm, commit).await
+        }
+        ProjectCommand::Outbound { project, access, allow } => {
+            let outbound = Outbound { access, allow };
+            client.tell(Method::PUT, &["projects", &project, "outbound"], &outbound).await?;
+            output.report(&outbound, |_| format!("{project} has new outbound rules, in force now."))
         }
         ProjectCommand::List => output.report(&client.get(&["projects"]).await?, |projects: &Vec<Project>| {
             let row = |Project { id, name, trunk, location, .. }| [id, name, trunk, location];

@@ -1,22 +1,25 @@
 use std::io::{IsTerminal, Write, stdout};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use toyon_proto::api::{Agent, NewChat, NewMessage, Sent};
 use toyon_proto::event::{Event, TurnOutcome, Words, WorkerState};
 
 use super::{events, project};
 use crate::arguments::Send;
 use crate::client::{Client, Follower};
-use crate::output::{self, Output, table};
+use crate::output::{self, Output};
 
 pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()> {
-    let Send { project, chat, agent, profile, carry, mode, wait, text } = arguments;
-    let message = NewMessage { text, mode, ..NewMessage::default() };
+    let Send { project, chat, agent, profile, carry, mode, steer, options, wait, text } = arguments;
+    let options = (!options.is_empty()).then(|| options.into_iter().collect());
+    let message = NewMessage { text, mode, options, steer: Some(steer), ..NewMessage::default() };
     let sent: Sent = match chat {
         Some(chat) => client.post(&["chats", &chat, "messages"], &message).await?,
         None => {
             let project = project::choose(client, project).await?;
-            client.post(&["chats"], &NewChat { project, agent, profile, carry: Some(carry), message }).await?
+            client
+                .post(&["chats"], &NewChat { project, agent, profile, carry: Some(carry), group: None, message })
+                .await?
         }
     };
     if output.json || !wait {
@@ -34,12 +37,46 @@ pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()>
     Ok(())
 }
 
+pub async fn compare(
+    client: &Client,
+    output: Output,
+    project: Option<String>,
+    agents: Vec<String>,
+    text: String,
+) -> Result<()> {
+    // Checked first, so that a wrong name starts none of them.
+    let known: Vec<Agent> = client.get(&["agents"]).await?;
+    for id in &agents {
+        let agent = known
+            .iter()
+            .find(|agent| agent.id == *id)
+            .with_context(|| format!("There is no agent \"{id}\". `toyon agents` lists them."))?;
+        agent.unavailable.as_ref().map_or(Ok(()), |reason| Err(anyhow!("{reason}")))?;
+    }
+    let project = project::choose(client, project).await?;
+    let (group, mut chats) = (format!("{:x}", std::time::UNIX_EPOCH.elapsed()?.as_nanos()), Vec::new());
+    for agent in agents {
+        let message = NewMessage { text: text.clone(), ..NewMessage::default() };
+        let new = NewChat {
+            project: project.clone(),
+            agent: Some(agent),
+            profile: None,
+            carry: None,
+            group: Some(group.clone()),
+            message,
+        };
+        chats.push(client.post::<Sent>(&["chats"], &new).await?.chat);
+    }
+    output.report(&serde_json::json!({ "group": group, "chats": chats }), |_| chats.join("\n"))
+}
+
 async fn wait_for_turn(client: &Client, sent: &Sent, reply: &mut Reply) -> Result<()> {
     let mut log = Follower::new(client, &sent.chat, sent.seq, true);
     let mut awaited = sent.message.clone();
     loop {
         match log.next().await? {
-            Event::TurnStarted { message, .. } if message == awaited => break,
+            Event::TurnStarted { message, .. } | Event::Steered { message } if message == awaited => break,
+            Event::Paused(pause) => bail!(pause.text),
             Event::UserMessage(edit) if edit.replaces.as_ref() == Some(&awaited) => awaited = edit.id,
             Event::MessageWithdrawn { id } if id == awaited => bail!("The message was withdrawn before its turn."),
             Event::Worker { state: WorkerState::Failed, reason } => bail!(reason.unwrap_or_default()),
@@ -49,10 +86,16 @@ async fn wait_for_turn(client: &Client, sent: &Sent, reply: &mut Reply) -> Resul
             other => events::narrate(&other),
         }
     }
+    let mut pause = None;
     loop {
         match log.next().await? {
             Event::TurnEnded { outcome: TurnOutcome::Done, .. } => return Ok(()),
-            Event::TurnEnded { error, .. } => bail!(error.unwrap_or_else(|| "The turn was stopped.".into())),
+            Event::TurnEnded { error, .. } => bail!(pause.or(error).unwrap_or_else(|| "The turn was stopped.".into())),
+            Event::Paused(paused) => pause = Some(paused.text),
+            Event::PlanProposed { text, is_reply: false } => {
+                reply.end_line()?;
+                reply.add(None, &text)?;
+            }
             Event::AgentText(Words { text, message, parent: None }) => reply.add(message, &text)?,
             Event::Superseded { message } => reply.withdraw(message)?,
             Event::AgentThought { .. } | Event::Checkpoint { .. } => {}
@@ -101,15 +144,4 @@ impl Reply {
         self.end_line()?;
         Ok(write!(stdout(), "{}", self.parts.into_iter().map(|(_, text)| text).collect::<String>())?)
     }
-}
-
-pub async fn list_agents(client: &Client, output: Output) -> Result<()> {
-    output.report(&client.get(&["agents"]).await?, |agents: &Vec<Agent>| {
-        let note = |agent: &Agent| match &agent.unavailable {
-            Some(reason) => reason.clone(),
-            None if agent.scripted => "Scripted: it uses no model.".into(),
-            None => String::new(),
-        };
-        table(["ID", "NAME", "NOTE"], agents.iter().map(|agent| [agent.id.clone(), agent.name.clone(), note(agent)]))
-    })
 }

@@ -2,6 +2,7 @@ use anyhow::Result;
 use reqwest::Method;
 use serde_json::json;
 use toyon_proto::api::{NewUser, SignedIn, User};
+use toyon_proto::event::Budget;
 
 use crate::arguments::UserCommand;
 use crate::client::Client;
@@ -24,6 +25,11 @@ pub async fn run(client: &Client, output: Output, command: UserCommand) -> Resul
                 users.iter().map(|user| [user.id.clone(), word(&user.role), user.name.clone()]),
             )
         }),
+        UserCommand::Budget { name, limits } => {
+            let budget = Budget::from(limits);
+            client.tell(Method::PUT, &["users", &name, "budget"], &budget).await?;
+            output.report(&budget, |_| format!("{name} has a new monthly budget."))
+        }
         UserCommand::Revoke { name } => {
             client.send(client.request(Method::DELETE, &["users", &name, "tokens"])).await?;
             output.report(&json!({ "revoked": name }), |_| format!("{name} is signed out everywhere."))

@@ -67,6 +67,24 @@ fn cases() -> Vec<(&'static str, &'static str, Rank, Value)> {
         ("put", "/chats/{id}/queue/{message}", ChatOwner, json!({})),
         ("delete", "/chats/{id}/queue/{message}", ChatOwner, Value::Null),
         ("post", "/chats/{id}/shell", ChatOwner, json!({ "command": "" })),
+        ("get", "/providers", Viewer, Value::Null),
+        ("post", "/providers/{id}/accounts", OtherMember, json!({})),
+        ("delete", "/providers/{id}/accounts/{slot}", Viewer, Value::Null),
+        ("post", "/providers/{id}/device-code", OtherMember, Value::Null),
+        ("get", "/own-files", Viewer, Value::Null),
+        ("put", "/own-files", OtherMember, json!({ "files": [] })),
+        ("get", "/usage", Viewer, Value::Null),
+        ("get", "/chats/{id}/usage", Viewer, Value::Null),
+        ("put", "/chats/{id}/budget", ChatOwner, json!({})),
+        ("put", "/users/{id}/budget", Admin, json!({})),
+        ("put", "/chats/{id}/mode", ChatOwner, json!({ "mode": "auto" })),
+        ("post", "/chats/{id}/plan", ChatOwner, json!({ "plan": 1, "mode": "auto" })),
+        ("post", "/chats/{id}/proposal", ChatOwner, json!({ "proposal": 1, "accept": [] })),
+        ("post", "/chats/{id}/resume", ChatOwner, Value::Null),
+        ("post", "/chats/{id}/undo-rewind", ChatOwner, json!({ "rewind": 1 })),
+        ("post", "/chats/{id}/combine", ChatOwner, json!({ "from": "none" })),
+        ("post", "/chats/{id}/outbound", Admin, json!({ "allow": [] })),
+        ("put", "/projects/{id}/outbound", Admin, json!({ "access": "public", "allow": [] })),
         ("post", "/chats", OtherMember, new_chat),
         ("post", "/chats/{id}/fork", OtherMember, json!({ "turn": 1 })),
         ("post", "/chats/{id}/exec", ChatOwner, json!({ "command": ["true"] })),
@@ -92,21 +110,6 @@ fn cases() -> Vec<(&'static str, &'static str, Rank, Value)> {
     ]
 }
 
-fn add_user(server: &Server, name: &str, role: &str) -> String {
-    server.toyon(&["user", "add", name, "--role", role, "--json"]).json()["token"].as_str().unwrap().into()
-}
-
-fn toyon_as(server: &Server, token: &str, args: &[&str]) -> crate::harness::Ran {
-    let mut command = server.command(args);
-    command
-        .env("TOYON_HOME", "/nowhere")
-        .env("TOYON_URL", server.url(""))
-        .env("TOYON_TOKEN", token)
-        .output()
-        .unwrap()
-        .into()
-}
-
 #[test]
 fn every_route_has_an_access_case() {
     let document = serde_json::to_value(toyon_server::openapi()).unwrap();
@@ -122,9 +125,9 @@ fn every_route_has_an_access_case() {
 fn every_route_admits_only_those_it_should() {
     let server = need!(Server::plain());
     server.project(&[ECHO, RUN_ECHO]);
-    let owner = add_user(&server, "owner of the chat", "member");
+    let owner = server.add_user("owner of the chat", "member");
     let chat =
-        server.chat_from(toyon_as(&server, &owner, &["send", "--json", "--wait", "--agent", "scripted", "SAY: hi"]));
+        server.chat_from(server.toyon_as(&owner, &["send", "--json", "--wait", "--agent", "scripted", "SAY: hi"]));
     let worker =
         server.workers()[0].environ().unwrap()[std::ffi::OsStr::new("TOYON_WORKER_TOKEN")].to_str().unwrap().to_owned();
     let ticket =
@@ -133,7 +136,7 @@ fn every_route_admits_only_those_it_should() {
     let strangers = [String::new(), worker, ticket, cookie].map(|token| (Rank::Anyone, token));
 
     for (number, (method, path, least, body)) in cases().into_iter().enumerate() {
-        let fresh = |rank, role| (rank, add_user(&server, &format!("{role} {number}"), role));
+        let fresh = |rank, role| (rank, server.add_user(&format!("{role} {number}"), role));
         let mut callers = Vec::from(strangers.clone());
         callers.extend([fresh(Rank::Viewer, "viewer"), fresh(Rank::OtherMember, "member")]);
         callers.extend((path != "/sign-out").then(|| (Rank::ChatOwner, owner.clone())));
@@ -141,7 +144,7 @@ fn every_route_admits_only_those_it_should() {
         for (rank, token) in callers {
             let url = server.url(&format!(
                 "/api/v1{}?path=a&q=a&name=a",
-                path.replace("projects/{id}", "projects/app").replace("{id}", &chat.id)
+                path.replace("projects/{id}", "projects/app").replace("{slot}", "key").replace("{id}", &chat.id)
             ));
             let request = http().request(method.to_uppercase().parse().unwrap(), url).json(&body).bearer_auth(&token);
             // The API takes no cookies, not even one that holds a good token.
@@ -164,7 +167,7 @@ fn a_sign_in_link_works_once() {
     let code = json!({ "code": link.split_once("#code=").unwrap().1 });
     let sign_in = || http().post(server.url("/api/v1/sign-in")).json(&code).send().unwrap();
     let token = sign_in().json::<Value>().unwrap()["token"].as_str().unwrap().to_owned();
-    assert_eq!(toyon_as(&server, &token, &["user", "list", "--json"]).json()[0]["role"], "admin");
+    assert_eq!(server.toyon_as(&token, &["user", "list", "--json"]).json()[0]["role"], "admin");
     assert_eq!(sign_in().status(), 400);
 }
 
@@ -172,8 +175,8 @@ fn a_sign_in_link_works_once() {
 fn revoking_closes_streams_and_previews() {
     let server = need!(Server::plain());
     server.project(&[ECHO, RUN_ECHO]);
-    let (chat, token) = (server.chat("SAY: hi"), add_user(&server, "guest", "viewer"));
-    let cookie = chat.cookie_from(toyon_as(&server, &token, &["chat", "show", &chat.id, "--json"]).json());
+    let (chat, token) = (server.chat("SAY: hi"), server.add_user("guest", "viewer"));
+    let cookie = chat.cookie_from(server.toyon_as(&token, &["chat", "show", &chat.id, "--json"]).json());
     let visit = || chat.preview(Method::GET, "/").header("cookie", &cookie).send().unwrap().status().as_u16();
     let mut stream =
         http().get(server.url(&format!("/api/v1/chats/{}/events", chat.id))).bearer_auth(&token).send().unwrap();
@@ -182,7 +185,7 @@ fn revoking_closes_streams_and_previews() {
     server.toyon(&["user", "revoke", "guest"]).ok();
     stream.read_to_end(&mut Vec::new()).unwrap();
     assert_eq!(visit(), 401);
-    toyon_as(&server, &token, &["chats"]).refused(&["revoked"]);
+    server.toyon_as(&token, &["chats"]).refused(&["revoked"]);
 
     server.toyon(&["user", "revoke", "owner"]).ok();
     server.toyon(&["chats"]).ok();

@@ -2,9 +2,9 @@
 
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::harness::{Chat, Runtime, Server, Setup, assert_contains, eventually};
+use crate::harness::{Chat, Server, eventually};
 
 fn counted(length: u32) -> String {
     (0..length).map(|n| format!("{n} ")).collect()
@@ -140,26 +140,6 @@ fn exec_passes_on_bytes_and_status_and_ends_with_its_caller() {
     caller.kill().unwrap();
     caller.wait().unwrap();
     eventually("its end", || (!is_running(&chat, "^sleep 8765")).then_some(()));
-}
-
-#[test]
-fn claude_asks_in_ask_mode_and_reports_a_wrong_key_at_once() {
-    let mut server = Setup::new(need!(Runtime::bubblewrap())).with_model().start();
-    server.project(&[]);
-    let id = {
-        let chat = server.chat_from(server.toyon(&["send", "--json", "--mode", "ask", "RUN: touch asked"]));
-        let card = chat.wait_for(json!({ "type": "permission_requested" }));
-        assert_contains(card["title"].as_str().unwrap(), "touch asked");
-        assert_eq!(chat.sh("ls"), "");
-        let allow: &Value = card["options"].as_array().unwrap().iter().find(|option| option["allows"] == true).unwrap();
-        server.post(&format!("/chats/{}/answers", chat.id), json!({ "card": card["id"], "option": allow["id"] }));
-        chat.wait_for(json!({ "type": "turn_ended", "outcome": "done" }));
-        assert_eq!(chat.changed_paths(), ["asked"]);
-        chat.id.clone()
-    };
-    server.setup.env.insert("ANTHROPIC_API_KEY".into(), "sk-wrong".into());
-    server.toyon(&["restart"]).ok();
-    Chat { server: &server, id }.send("SAY: hi").refused(&["refused the key"]);
 }
 
 #[test]

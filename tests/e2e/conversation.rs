@@ -125,7 +125,7 @@ fn claude_asks_delegates_sees_images_and_takes_a_model_and_a_command() {
         json!({ "card": card["id"], "values": { card["fields"][0]["name"].as_str().unwrap(): "Blue" } }),
     );
     chat.wait_for(json!({ "type": "turn_ended", "outcome": "done" }));
-    let requests = || std::fs::read_to_string(server.dir.path().join("model-requests.jsonl")).unwrap();
+    let requests = || server.model_requests();
     assert_contains(requests(), r#"\"Which colour?\"=\"Blue\""#);
 
     let task =

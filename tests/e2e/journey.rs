@@ -54,17 +54,13 @@ fn nothing_leaks_into(chat: &Chat) {
     chat.sh("echo own-chat-marker > own.txt");
     let token = server.token();
     let secrets = [KEY, PUSH_PASSWORD, token.rsplit('.').next().unwrap(), "other-chat-marker", "own-chat-marker"];
-    // In brackets, a pattern does not match itself in an argument list.
-    let patterns: String = secrets.iter().map(|secret| format!(" -e '[{}]{}'", &secret[..1], &secret[1..])).collect();
-    let found = chat.sh(&format!(
-        "find / \\( -path /proc -o -path /sys -o -path /dev -o -path /usr \\) -prune -o -type f -print0 2>/dev/null \
-           | LC_ALL=C xargs -0 grep -ls {patterns} || true
-         grep -ls {patterns} /proc/[0-9]*/environ /proc/[0-9]*/cmdline || true
-         git cat-file --batch-all-objects --batch | grep -a '[o]ther-chat-marker' || true
+    let others = chat.sh(&format!(
+        "git cat-file --batch-all-objects --batch | grep -a '[o]ther-chat-marker' || true
          find / \\( -path /proc -o -path /sys -o -path /usr \\) -prune -o \\( -name toyon.db -o -name other.txt \\) -print 2>/dev/null || true
          ls -d '{}' /root/.[a-z]*/ 2>/dev/null || true",
         server.dir.path().display()
     ));
+    let found = chat.files_holding(&secrets) + &others;
     assert_eq!(found, "/workspace/own.txt", "the search finds the chat's own file, and nothing else");
 }
 
@@ -72,7 +68,7 @@ fn a_fork_remembers_the_conversation(chat: &Chat) {
     let fork = chat.server.chat_from(chat.command("fork --turn 1"));
     assert_eq!(fork.send("SAY: said in the fork").ok(), "said in the fork");
     assert_contains(fork.sh("cat src/App.jsx"), "<h1>Before</h1>");
-    let requests = std::fs::read_to_string(chat.server.dir.path().join("model-requests.jsonl")).unwrap();
+    let requests = chat.server.model_requests();
     let request = requests.lines().find(|body| body.contains("said in the fork") && body.contains("\"Bash\"")).unwrap();
     assert!(request.contains(r#""text":"Hello from the model""#) && !request.contains("s/Before/After/"));
 }

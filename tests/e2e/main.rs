@@ -5,6 +5,7 @@
 mod harness;
 
 mod access;
+mod accounts;
 mod agents;
 mod bad_input;
 mod checkpoints;
@@ -16,11 +17,15 @@ mod journey;
 mod landing;
 mod memory;
 mod network;
+mod own_files;
+mod pauses;
 mod previews;
 mod reading;
+mod real_agents;
 mod runtimes;
 mod server;
 mod settings;
 mod standby;
+mod teamwork;
 mod terminals;
 mod webkit;

@@ -1,6 +1,6 @@
 //! A worker's ways out. Every destination here is a server of the test's own, on loopback.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::{Chat, Helper, KEY, Runtime, Setup, assert_contains};
 
@@ -24,7 +24,7 @@ fn only_listed_private_addresses_are_reachable(runtime: Runtime) {
         assert_eq!(seen(curl(&chat, &format!("{how} -d sent {}/path", open.url)))["body"], "sent");
     }
     for url in [closed.url.clone(), server.url("/healthz"), closed.url.replace("127.0.0.1", "localhost")] {
-        assert_contains(curl(&chat, &url), "outbound.allow");
+        assert_contains(curl(&chat, &url), "An admin can allow it");
         assert_contains(curl(&chat, &format!("--proxytunnel {url}")), "403");
     }
     assert_eq!(
@@ -95,10 +95,45 @@ fn the_gateway_adds_the_key_to_inference_requests_only() {
         (&request["url"], &request["headers"]["authorization"]),
         (&"/v1/chat/completions".into(), &format!("Bearer {KEY}").into())
     );
-    assert!(!post("$(cat ~/openai)/responses?status=401").contains(KEY), "a refusal that quotes the key is masked");
+    assert!(!post("$(cat ~/openai)/responses?status=403").contains(KEY), "a refusal that quotes the key is masked");
     for path in ["/files", "/responses/../files"] {
         assert_contains(post(&format!("$(cat ~/openai){path}")), "inference requests only");
     }
-    assert_contains(post("$(cat ~/anthropic)/v1/messages"), "no ANTHROPIC_API_KEY");
+    assert_contains(post("$(cat ~/anthropic)/v1/messages"), "no key for Anthropic");
     assert_eq!(chat.sh("cat ~/key"), "toyon-placeholder");
+}
+
+#[test]
+fn a_refusal_shows_in_the_chat_where_an_admin_can_allow_it() {
+    let (wanted, open) = (Helper::start("echo-server.mjs", &[]), Helper::start("echo-server.mjs", &[]));
+    let setup = Setup::new(need!(Runtime::bubblewrap())).with_model();
+    let server = setup.with_config(&format!("outbound.allow = ['{}']", open.address())).start();
+    server.project(&[]);
+    let chat = server.chat("SAY: hi");
+    let searching = json!({ "tools": [{ "type": "web_search_20250305", "name": "web_search" }], "messages": [] });
+    let ask_model = || chat.sh(&format!("curl -s 127.0.0.1:20998/anthropic/v1/messages -d '{searching}'"));
+    ask_model();
+    server.toyon(&["project", "outbound", "app", "allowlist"]).ok();
+    ask_model();
+    assert_eq!(
+        server.model_requests().lines().map(|body| body.contains("web_search")).collect::<Vec<_>>(),
+        [true, false]
+    );
+
+    for _twice in 0..2 {
+        assert_contains(curl(&chat, &wanted.url), "does not let");
+    }
+    let refusals = chat.find(&json!({ "type": "outbound_refused" }));
+    assert_eq!(
+        json!(refusals.iter().map(|refusal| &refusal["allow"]).collect::<Vec<_>>()),
+        json!([[wanted.address()]])
+    );
+    chat.ok("POST outbound", json!({ "allow": refusals[0]["allow"] }));
+    assert_eq!(seen(curl(&chat, &wanted.url))["method"], "GET");
+
+    server.toyon(&["project", "outbound", "app", "none", "not a host"]).refused(&["not a host"]);
+    server.toyon(&["project", "outbound", "app", "none"]).ok();
+    for url in [&wanted.url, &open.url] {
+        assert_contains(curl(&chat, url), "does not let");
+    }
 }

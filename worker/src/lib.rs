@@ -4,6 +4,7 @@ mod acp;
 mod checkpoints;
 pub mod demo;
 mod link;
+mod memory;
 mod process;
 mod requests;
 mod services;
@@ -100,7 +101,8 @@ async fn work(worker: &Arc<Worker>, mut desired: watch::Receiver<Desired>) -> Re
         services::supervise(worker),
         turns::take(worker),
         shell::serve(worker),
-        checkpoints::follow_edits(worker)
+        checkpoints::follow_edits(worker),
+        memory::watch(worker)
     )
     .map(drop)
 }

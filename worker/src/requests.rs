@@ -43,7 +43,7 @@ pub async fn answer(worker: Arc<Worker>, request: Request) -> Result<()> {
         Kind::Apply(change) => {
             let applied = async { worker.lock_tree().await?.apply(&change).await }.await;
             // After a refusal too, so that the person can see what is there now.
-            let stored = checkpoints::take(&worker, Occasion::IfEdited).await;
+            let stored = checkpoints::take(&worker, Occasion::Asked).await;
             reply(applied.and(stored).as_ref().err()).await;
         }
         Kind::ListTerminals(_) => {

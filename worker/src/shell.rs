@@ -25,7 +25,7 @@ pub async fn serve(worker: &Worker) -> Result<()> {
             _ = desired.wait_for(|now| now.shell.as_ref().is_none_or(|shell| shell.stopping)) => None,
             code = run(worker, &shell.command, &mut tail) => code,
         };
-        let _ = checkpoints::take(worker, Occasion::IfEdited).await;
+        let _ = checkpoints::take(worker, Occasion::Asked).await;
         worker.journal.record(Event::ShellEnded { command: shell.command, exit, output: tail.text() });
     }
 }

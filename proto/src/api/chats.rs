@@ -3,15 +3,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::event::{Attachment, Changes, FieldValue, Mode, Numbered};
+use crate::event::{Attachment, Changes, FieldValue, Mode, Numbered, Pause};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChatState {
     Starting,
     Working,
-    /// A card is open.
+    /// A card is open, or a plan waits for approval.
     Waiting,
+    Paused,
     Landing,
     Idle,
     Failed,
@@ -36,6 +37,9 @@ pub struct Chat {
     pub last_seq: u64,
     /// The agent's options, as the latest message chose them.
     pub options: BTreeMap<String, String>,
+    pub pause: Option<Pause>,
+    /// Shared by chats that were started to be compared.
+    pub group: Option<String>,
     /// What the first open card asks.
     pub asking: Option<String>,
     /// Whether it has asked, finished or failed since the caller last read it. Only in their own chats, and those they have read.
@@ -68,6 +72,8 @@ pub struct NewMessage {
     pub options: Option<BTreeMap<String, String>>,
     /// A queued message to take the place of. Refused if its turn has started.
     pub replaces: Option<String>,
+    /// Give it to the running turn, if the agent can take it there. Otherwise it waits as any other.
+    pub steer: Option<bool>,
     /// Stays as it was if absent.
     pub mode: Option<Mode>,
     /// Any unique text. Sending the same id again does nothing, so a retry is safe.
@@ -83,6 +89,8 @@ pub struct NewChat {
     pub profile: Option<String>,
     /// Start with a copy of the uncommitted changes in the project's checkout. For admins.
     pub carry: Option<bool>,
+    /// Any text of up to 100 bytes. Chats that have the same are shown side by side.
+    pub group: Option<String>,
     pub message: NewMessage,
 }
 
@@ -194,4 +202,39 @@ pub enum HitKind {
     Message,
     Reply,
     Tool,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct SetMode {
+    pub mode: Mode,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ApprovePlan {
+    /// The `plan_proposed` event.
+    pub plan: u64,
+    /// `auto` or `ask`.
+    pub mode: Mode,
+    /// The plan, if the person has edited it.
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ProposalAnswer {
+    /// The `chats_proposed` event.
+    pub proposal: u64,
+    /// The places of the chats to start, counting from 0.
+    pub accept: Vec<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct UndoRewind {
+    /// The `rewound` event.
+    pub rewind: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Combine {
+    /// A chat of the same project.
+    pub from: String,
 }

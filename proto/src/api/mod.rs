@@ -1,5 +1,6 @@
 //! The bodies of the HTTP API.
 
+mod agents;
 mod chats;
 mod code;
 mod notifications;
@@ -8,11 +9,11 @@ mod projects;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::agents::*;
 pub use self::chats::*;
 pub use self::code::*;
 pub use self::notifications::*;
 pub use self::projects::*;
-use crate::event::Mode;
 
 /// Every failure's body.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -97,17 +98,4 @@ pub struct SignIn {
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Link {
     pub url: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Agent {
-    pub id: String,
-    pub name: String,
-    /// Follows a script instead of a model. Always say so beside its name.
-    pub scripted: bool,
-    /// The one that a new chat gets unless it names another.
-    pub default: bool,
-    pub modes: Vec<Mode>,
-    /// Why it cannot be used now.
-    pub unavailable: Option<String>,
 }

@@ -12,6 +12,7 @@ pub struct Project {
     pub trunk: String,
     /// The sample app that the `demo` agent knows.
     pub sample: bool,
+    pub outbound: Outbound,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -66,4 +67,29 @@ pub struct Founded {
     pub project: Project,
     /// For a `note` on the first message: how to make a new app show in the preview.
     pub brief: String,
+}
+
+/// Where a project's containers may connect.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Outbound {
+    pub access: Access,
+    /// `host`, `*.host` or `host:port` opens a name's public addresses. An address or a network opens itself.
+    pub allow: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    /// The public internet, and all that `allowlist` opens.
+    #[default]
+    Public,
+    /// `allow`, the server's registries and the server's own `outbound.allow`.
+    Allowlist,
+    None,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Allow {
+    /// As in `outbound_refused`.
+    pub allow: Vec<String>,
 }

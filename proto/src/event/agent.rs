@@ -133,3 +133,13 @@ pub enum OptionKind {
     Model,
     Effort,
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ProposedChat {
+    pub title: String,
+    pub prompt: String,
+    /// It starts when this chat has landed.
+    pub after_chat: Option<String>,
+    /// It starts when the one at this place in the proposal has landed, counting from 0.
+    pub after_proposed: Option<usize>,
+}

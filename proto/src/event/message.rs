@@ -21,6 +21,9 @@ pub struct Message {
     /// The queued message that this is an edit of, and whose place it takes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<String>,
+    /// It goes to a running turn if the agent takes it, and can no longer be edited.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steer: bool,
 }
 
 /// Goes to the agent with a message's text. Paths are from the top of the working tree, and lines count from 1.

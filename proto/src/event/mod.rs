@@ -2,6 +2,7 @@
 
 mod agent;
 mod message;
+mod pause;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,7 @@ use utoipa::ToSchema;
 
 pub use agent::*;
 pub use message::*;
+pub use pause::*;
 
 /// The most JSON that one event from a worker may take.
 pub const MAX_EVENT_BYTES: usize = 1 << 20;
@@ -39,6 +41,15 @@ pub enum Event {
     /// A queued message will not be sent.
     MessageWithdrawn {
         id: String,
+    },
+    /// A queued message went to the agent in the middle of its turn.
+    Steered {
+        message: String,
+    },
+    /// For the running turn, waiting messages and later ones.
+    ModeChanged {
+        mode: Mode,
+        by: Person,
     },
     TurnStarted {
         turn: u32,
@@ -84,6 +95,29 @@ pub enum Event {
         values: Option<BTreeMap<String, FieldValue>>,
         by: Person,
     },
+    /// Its turn then ends. It waits for approval until the next message.
+    PlanProposed {
+        /// Markdown.
+        text: String,
+        /// It is the reply that came just before.
+        is_reply: bool,
+    },
+    /// The agent would like these chats started. It stays open until it is answered.
+    ChatsProposed {
+        chats: Vec<ProposedChat>,
+    },
+    ProposalAnswered {
+        /// The `chats_proposed` event.
+        proposal: u64,
+        /// For each of its chats, the id, or null if it was turned down.
+        started: Vec<Option<String>>,
+        by: Person,
+    },
+    /// How full the model's context is, in tokens.
+    ContextUsed {
+        used: u64,
+        size: u64,
+    },
     /// Replaces the previous one.
     AgentOffers(Offers),
     /// Stops the turn and any `shell_requested`.
@@ -99,6 +133,30 @@ pub enum Event {
     Checkpoint {
         turn: Option<u32>,
         checkpoint: Checkpoint,
+    },
+
+    /// Stops the turn, and holds waiting messages until `resumed`, a Stop or, unless it has `after`, a new message.
+    Paused(Pause),
+    Resumed {
+        /// Null if the reason for the pause passed.
+        by: Option<Person>,
+        /// A trunk commit to sync with first, as in `sync_requested`.
+        onto: Option<String>,
+    },
+    BudgetSet {
+        budget: Budget,
+        by: Person,
+    },
+    /// Something in the container tried to reach a place that the rules close.
+    OutboundRefused {
+        host: String,
+        port: u16,
+        /// The entries that would open it.
+        allow: Vec<String>,
+    },
+    OutboundAllowed {
+        allow: Vec<String>,
+        by: Person,
     },
 
     /// A person's own command. It runs until `shell_ended`, or a `worker` that is `lost` or `failed`.
@@ -175,6 +233,21 @@ pub enum Event {
         turn: u32,
         by: Person,
         checkpoint: Checkpoint,
+        /// As they were just before.
+        previous: Checkpoint,
+    },
+    /// Files and conversation are as they were before the `rewound` event `rewind`.
+    RewindUndone {
+        rewind: u64,
+        by: Person,
+        checkpoint: Checkpoint,
+    },
+    /// The changes of the chat `from` are in the tree too. `conflicts` are as in `synced`.
+    Combined {
+        from: String,
+        title: String,
+        conflicts: Vec<String>,
+        by: Person,
     },
     /// The events before this one are copies from the chat `from`.
     Forked {
@@ -212,6 +285,10 @@ impl Event {
                 | Self::PermissionRequested { .. }
                 | Self::QuestionAsked { .. }
                 | Self::AgentOffers(_)
+                | Self::Steered { .. }
+                | Self::PlanProposed { .. }
+                | Self::ContextUsed { .. }
+                | Self::Paused(Pause { reason: PauseReason::Memory, until: None, after: None, .. })
                 | Self::ShellEnded { .. }
                 | Self::TurnEnded { .. }
                 | Self::Worker { state: WorkerState::Ready | WorkerState::Failed, .. }
@@ -235,8 +312,10 @@ pub enum Mode {
     /// The agent works without asking.
     #[default]
     Auto,
-    /// What the agent wants permission for becomes a card.
+    /// Each edit and command becomes a card.
     Ask,
+    /// The agent cannot change the working tree. It ends with a plan to approve.
+    Plan,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -1,156 +1,125 @@
 //! The agents on offer. All that is particular to one is in its descriptor.
 
-mod built_in;
 mod install;
+mod launch;
+pub mod own_files;
 pub mod routes;
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use serde::Deserialize;
-use serde_json::Value;
+use toyon_proto::agents::Descriptor;
 use toyon_proto::event::Mode;
-use toyon_proto::{jsonc, layout, link};
+use toyon_proto::{jsonc, layout};
 
-pub use install::install;
-
+pub use self::install::install;
+pub use self::launch::plugin_mounts;
+use crate::accounts::providers::{self, Provider};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::gateway::Provider;
 
-pub const DEFAULT: &str = "claude";
+static BUILT_IN: LazyLock<Vec<Agent>> =
+    LazyLock::new(|| toyon_proto::agents::built_in().map(|(id, about)| Agent::new(id.into(), about)).collect());
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Agent {
     pub id: String,
     pub name: String,
-    pub scripted: bool,
-    command: Vec<String>,
-    package: Option<Package>,
-    env: BTreeMap<String, String>,
-    meta: Option<Value>,
-    /// What it wants to find in `_meta` of the client's capabilities.
-    client_meta: &'static str,
-    /// The agent's own name for each mode that it can honour. Empty if it has none to set.
-    modes: BTreeMap<Mode, String>,
-    /// Paths under HOME that hold its conversation, and no login.
-    conversation: Vec<String>,
-    /// The provider that it cannot work without.
-    provider: Option<Provider>,
-}
-
-/// An adapter from npm.
-#[derive(Clone, Copy)]
-struct Package {
-    name: &'static str,
-    version: &'static str,
-    script: &'static str,
-    oldest_node: u32,
-}
-
-impl Package {
-    fn folder(&self) -> String {
-        format!("{}-{}", self.name.trim_start_matches('@').replace('/', "-"), self.version)
-    }
-}
-
-/// An entry of `agents.json`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Custom {
-    name: Option<String>,
-    command: Option<String>,
-    args: Vec<String>,
-    env: BTreeMap<String, String>,
-    meta: Option<Value>,
-    modes: BTreeMap<Mode, String>,
-    conversation: Vec<String>,
+    about: Descriptor,
 }
 
 /// `agents.json` is read each time, so an edit needs no restart.
 pub fn all(app: &App) -> Result<Vec<Agent>> {
-    let file = app.home.custom_agents();
-    let bytes = match std::fs::read(&file) {
+    let bytes = match std::fs::read(app.home.custom_agents()) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
         read => read?,
     };
-    let (entries, _) = jsonc::parse::<BTreeMap<String, Custom>>("agents.json", &bytes)?;
-    let mut agents = built_in::all();
+    let (entries, _) = jsonc::parse::<BTreeMap<String, Descriptor>>("agents.json", &bytes)?;
+    let mut agents = BUILT_IN.clone();
     for (id, custom) in entries {
-        let known = agents.iter().position(|agent| agent.id == id);
-        match (custom.command, known) {
-            (None, Some(index)) => {
-                agents[index].env.extend(custom.env);
-                agents[index].meta = custom.meta;
-            }
-            (None, None) => return Err(jsonc::Invalid(format!("agents.json, key {id}: it has no \"command\"")).into()),
-            (Some(command), _) => {
+        match agents.iter_mut().find(|agent| agent.id == id) {
+            _ if custom.command.is_some() => {
                 agents.retain(|agent| agent.id != id);
-                agents.push(Agent {
-                    name: custom.name.unwrap_or_else(|| id.clone()),
-                    id,
-                    command: [command].into_iter().chain(custom.args).collect(),
-                    env: custom.env,
-                    meta: custom.meta,
-                    modes: [(Mode::Auto, String::new())].into_iter().chain(custom.modes).collect(),
-                    conversation: custom.conversation,
-                    ..Agent::default()
-                });
+                agents.push(Agent::new(id, Descriptor { package: None, ..custom }));
             }
+            Some(Agent { about, .. }) => launch::add_layer(about, custom.env, custom.meta),
+            None => return Err(jsonc::Invalid(format!("agents.json, key {id}: it has no \"command\"")).into()),
         }
     }
     Ok(agents)
 }
 
 pub fn find(app: &App, id: &str) -> Result<Agent> {
-    let agents = all(app)?;
-    agents.iter().find(|agent| agent.id == id).cloned().ok_or_else(|| {
+    let mut agents = all(app)?;
+    let Some(place) = agents.iter().position(|agent| agent.id == id) else {
         let known: Vec<_> = agents.iter().map(|agent| agent.id.as_str()).collect();
-        Error::Invalid(format!(
+        return Err(Error::Invalid(format!(
             "There is no agent \"{id}\". Choose one of {}, or add it to agents.json.",
             known.join(", ")
-        ))
-    })
+        )));
+    };
+    Ok(agents.swap_remove(place))
+}
+
+/// The pinned one. Otherwise one that `user` is signed in to, if possible one that is installed.
+pub fn default_for(app: &App, user: &str) -> Result<String> {
+    let rank = |agent: &Agent| (agent.about.providers.is_empty(), !agent.is_installed(app));
+    let ready = all(app)?.into_iter().filter(|agent| !agent.about.scripted && agent.unavailable(app, user).is_none());
+    let best = ready.min_by_key(rank).map(|agent| agent.id);
+    Ok(app.config.default_agent.clone().or(best).unwrap_or_else(|| BUILT_IN[0].id.clone()))
+}
+
+/// A plan's terms cover only the provider's own agent.
+pub fn takes_plan(agent: &str, provider: &Provider) -> bool {
+    let accounts =
+        BUILT_IN.iter().find(|known| known.id == agent).and_then(|agent| agent.about.providers.get(provider.id));
+    accounts.is_some_and(|accounts| accounts.plan.is_some())
 }
 
 impl Agent {
-    /// Why it cannot take a message now.
-    pub fn unavailable(&self, app: &App) -> Option<String> {
-        let variable = self.provider.filter(|provider| !app.models.has_key(*provider))?.key_variable();
+    fn new(id: String, about: Descriptor) -> Self {
+        Self { name: about.name.clone().unwrap_or_else(|| id.clone()), id, about }
+    }
+
+    fn providers(&self) -> impl Iterator<Item = &'static Provider> {
+        providers::ALL.iter().filter(|provider| self.about.providers.contains_key(provider.id))
+    }
+
+    /// Why it cannot take a message in one of `user`'s chats.
+    pub fn unavailable(&self, app: &App, user: &str) -> Option<String> {
+        let has_account =
+            |provider| app.accounts.usable(user, provider, takes_plan(&self.id, provider)).next().is_some();
+        let first = self.providers().next().filter(|_| !self.providers().any(has_account))?;
         Some(format!(
-            "{} needs a key, and the server has none. Set {variable} and run `toyon restart`. \
+            "{} needs a key or a sign-in. Add one in the app, or with `toyon agents login {}`; the server's owner can also set {}. \
              To look around without an account, run `toyon demo`.",
-            self.name
+            self.name, first.id, first.key_variable
         ))
     }
 
-    pub fn mode_name(&self, mode: Mode) -> Result<&str> {
-        self.modes.get(&mode).map(String::as_str).ok_or_else(|| {
-            Error::Invalid(format!(
-                "{} cannot be made to ask before it acts. Use mode auto, or another agent.",
-                self.name
-            ))
-        })
+    /// Toyon itself holds an agent to `plan`, but only the agent can ask before it acts.
+    pub fn modes(&self) -> Vec<Mode> {
+        let has = |mode: &Mode| {
+            *mode == Mode::Auto || self.about.modes.contains_key(mode) || (*mode == Mode::Plan && !self.about.scripted)
+        };
+        [Mode::Auto, Mode::Ask, Mode::Plan].into_iter().filter(has).collect()
+    }
+
+    pub fn require_mode(&self, mode: Mode) -> Result<()> {
+        let lack = if mode == Mode::Ask { "cannot be made to ask before it acts" } else { "cannot plan" };
+        let refusal = || Error::Invalid(format!("{} {lack}. Use mode auto, or another agent.", self.name));
+        self.modes().contains(&mode).then_some(()).ok_or_else(refusal)
+    }
+
+    pub fn steers(&self) -> bool {
+        self.about.steering.is_some()
     }
 
     pub fn conversation(&self) -> Vec<String> {
-        self.conversation.iter().cloned().chain([layout::SESSION_FILE.into()]).collect()
+        self.about.conversation.iter().cloned().chain([layout::SESSION_FILE.into()]).collect()
     }
 
     pub fn is_installed(&self, app: &App) -> bool {
-        self.package.is_none_or(|package| app.home.agents().join(package.folder()).exists())
-    }
-
-    /// How a worker starts it.
-    pub fn orders(&self) -> link::Agent {
-        let script = |package: Package| {
-            vec![format!("{}/{}/node_modules/{}/{}", layout::AGENTS, package.folder(), package.name, package.script)]
-        };
-        link::Agent {
-            command: self.package.map_or_else(|| self.command.clone(), script),
-            env: Provider::ALL.into_iter().flat_map(Provider::agent_env).chain(self.env.clone()).collect(),
-            meta: self.meta.as_ref().map(Value::to_string).unwrap_or_default(),
-            client_meta: self.client_meta.into(),
-            node: self.package.map_or(0, |package| package.oldest_node),
-        }
+        self.about.package.as_ref().is_none_or(|package| app.home.agents().join(install::folder(package)).exists())
     }
 }

@@ -1,5 +1,6 @@
 //! One memory budget for every worker. Each counts as the same amount, so the budget is a number of places.
 
+pub mod disk;
 mod queue;
 
 use std::time::Duration;

@@ -22,10 +22,10 @@ pub async fn answer(
     }
     let card =
         chat.status.open_cards().find(|card| card.id == id).ok_or_else(|| Error::Conflict(CARD_CLOSED.into()))?;
-    for asked in app.store.events_at(&chat.id, &[card.seq]).await? {
-        if let (Event::QuestionAsked { fields, .. }, Some(values)) = (asked.read()?.event, &values) {
-            check(&fields, values).map_err(Error::Invalid)?;
-        }
+    if let (Some(Event::QuestionAsked { fields, .. }), Some(values)) =
+        (app.store.event_at(&chat.id, card.seq).await?, &values)
+    {
+        check(&fields, values).map_err(Error::Invalid)?;
     }
     app.log.append(&chat.id, Event::QuestionAnswered { id, values, by }).await
 }

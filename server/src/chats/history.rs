@@ -10,12 +10,27 @@ use crate::events::key;
 use crate::ids::new_id;
 use crate::store::{Chat, NewChat, Role};
 
-/// Later turns keep their checkpoints, so rewinding to one of them undoes this.
+/// Later turns keep their checkpoints, so it can also go forwards.
 pub async fn rewind(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<u64> {
     let chat = super::to_drive(app, actor, chat).await?;
     let (_, checkpoint) = end_of_turn(app, &chat, turn).await?;
-    super::settle(app, &chat).await?;
-    app.log.append(&chat.id, Event::Rewound { turn, by: actor.person(), checkpoint }).await
+    let previous = super::latest_checkpoint(&super::settle(app, &chat).await?);
+    app.log.append(&chat.id, Event::Rewound { turn, by: actor.person(), checkpoint, previous }).await
+}
+
+/// Also brings back what was changed by hand after the last turn.
+pub async fn undo_rewind(app: &App, actor: &Actor, chat: &str, rewind: u64) -> Result<u64> {
+    let chat = super::to_drive(app, actor, chat).await?;
+    let Some(Event::Rewound { previous, checkpoint, .. }) = app.store.event_at(&chat.id, rewind).await? else {
+        return Err(Error::Invalid(format!("Event {rewind} is not a rewind.")));
+    };
+    let now = super::settle(app, &chat).await?;
+    if now.status.generation != rewind || super::latest_checkpoint(&now).commit != checkpoint.commit {
+        return Err(Error::Conflict(
+            "The chat has changed since that rewind, and undoing it would lose that. Rewind to a turn.".into(),
+        ));
+    }
+    app.log.append(&chat.id, Event::RewindUndone { rewind, by: actor.person(), checkpoint: previous }).await
 }
 
 pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<String> {

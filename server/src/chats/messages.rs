@@ -16,7 +16,7 @@ const MAX_ID_BYTES: usize = 100;
 
 pub async fn send(app: &App, actor: &Actor, chat: &str, new: NewMessage) -> Result<Sent> {
     let chat = super::to_drive(app, actor, chat).await?;
-    let message = compose(app, actor, &chat.agent, new, &chat.status).await?;
+    let message = compose(app, actor, &chat.agent, &chat.owner_id, new, &chat.status).await?;
     Ok(Sent {
         message: message.id.clone(),
         seq: app.log.append(&chat.id, Event::UserMessage(message)).await?,
@@ -39,7 +39,14 @@ pub fn check_size(text: &str, attachments: &[Attachment]) -> Result<()> {
 }
 
 /// The message, if the agent can take it. What it leaves out stays as `usual` has it.
-pub async fn compose(app: &App, actor: &Actor, agent: &str, new: NewMessage, usual: &Status) -> Result<Message> {
+pub async fn compose(
+    app: &App,
+    actor: &Actor,
+    agent: &str,
+    owner: &str,
+    new: NewMessage,
+    usual: &Status,
+) -> Result<Message> {
     let mut message = Message {
         id: new.id.unwrap_or_else(new_id),
         by: actor.person(),
@@ -48,6 +55,7 @@ pub async fn compose(app: &App, actor: &Actor, agent: &str, new: NewMessage, usu
         attachments: new.attachments.unwrap_or_default(),
         options: new.options.unwrap_or_else(|| usual.options.clone()),
         replaces: new.replaces,
+        steer: new.steer.unwrap_or(false),
     };
     let is_by_the_way = |attachment: &Attachment| matches!(attachment, Attachment::Page { .. });
     if message.text.trim().is_empty() && message.attachments.iter().all(is_by_the_way) {
@@ -61,8 +69,9 @@ pub async fn compose(app: &App, actor: &Actor, agent: &str, new: NewMessage, usu
         return Err(Error::Invalid("A message's options can take up to 1 KB.".into()));
     }
     let agent = agents::find(app, agent)?;
-    agent.mode_name(message.mode)?;
-    if let Some(reason) = agent.unavailable(app) {
+    agent.require_mode(message.mode)?;
+    message.steer &= agent.steers() && !super::prompt::is_command(&message);
+    if let Some(reason) = agent.unavailable(app, owner) {
         return Err(Error::Conflict(reason));
     }
     for attachment in &mut message.attachments {

@@ -1,10 +1,14 @@
 //! What people do with chats. Each operation only checks and records; the reconciler does the work.
 
 mod answers;
+mod combine;
 mod history;
 pub mod marks;
 mod messages;
+mod modes;
+pub mod pause;
 pub mod prompt;
+mod proposals;
 pub mod repo;
 pub mod routes;
 mod start;
@@ -47,13 +51,20 @@ pub fn describe(chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
         unread: read_seq.is_some_and(|seq| seq < chat.status.attention) && chat.status.archive == Archive::No,
         draft_version: marks.draft_version,
         has_draft: marks.has_draft,
-        asking: chat.status.open_cards().map(|card| card.title.clone()).next(),
+        asking: chat
+            .status
+            .open_cards()
+            .map(|card| card.title.clone())
+            .chain(chat.status.plan.map(|_| "Approve the plan".into()))
+            .next(),
         options: chat.status.options.clone(),
         state: chat.status.state(),
         mode: chat.status.mode,
         turns: chat.status.turns,
         changes: latest_checkpoint(&chat).changes,
-        branch: reconciler::branch_name(&chat.id),
+        pause: chat.status.paused.as_ref().map(|paused| paused.pause.clone()),
+        branch: chat.branch,
+        group: chat.group_id,
         id: chat.id,
         title: chat.title,
         owner: chat.owner_name,
@@ -122,7 +133,7 @@ pub fn title_of(message: &Message) -> String {
 
 /// The first line, cut at a word to suit a title or a commit's subject.
 pub fn headline(text: &str) -> String {
-    let line = text.trim().lines().next().unwrap_or_default().replace(char::is_control, " ");
+    let line = crate::secrets::mask(text).trim().lines().next().unwrap_or_default().replace(char::is_control, " ");
     let Some((limit, _)) = line.char_indices().nth(MAX_TITLE_CHARS - 1) else { return line.trim().into() };
     let end = line[..limit].rfind(' ').filter(|space| *space > limit / 2).unwrap_or(limit);
     format!("{}…", line[..end].trim())

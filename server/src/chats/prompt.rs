@@ -1,13 +1,17 @@
 //! What the agent reads: a message's text, then its attachments and what people did since its last turn.
 
 use toyon_proto::event::{Attachment, Event, Message, Numbered};
+use toyon_proto::text::fenced;
 use toyon_proto::{layout, link};
 
-/// Also returns the files that the text says are in the worker.
-pub fn write(message: &Message, news: &[Numbered]) -> (String, Vec<link::Attachment>) {
-    // Whatever follows a slash command is its argument, so it gets only what the person chose to attach.
+/// Whatever follows a slash command is its argument, so it gets only what the person chose to attach.
+pub fn is_command(message: &Message) -> bool {
     let first_word = message.text.split_whitespace().next().unwrap_or_default();
-    let is_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'));
+    first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+}
+
+pub fn write(message: &Message, news: &[Numbered]) -> link::Prompt {
+    let is_command = is_command(message);
     let (mut parts, mut files) = (vec![message.text.clone()], Vec::new());
     for attachment in &message.attachments {
         parts.push(match attachment {
@@ -43,7 +47,7 @@ pub fn write(message: &Message, news: &[Numbered]) -> (String, Vec<link::Attachm
     }
     parts.extend(news.iter().filter(|_| !is_command).filter_map(|news| tell(&news.event)));
     parts.retain(|part| !part.trim().is_empty());
-    (parts.join("\n\n"), files)
+    link::Prompt { message: message.id.clone(), text: parts.join("\n\n"), attachments: files }
 }
 
 fn tell(event: &Event) -> Option<String> {
@@ -59,6 +63,13 @@ fn tell(event: &Event) -> Option<String> {
                 fenced(&paths.join("\n"))
             ))
         }
+        Event::Combined { title, .. } => Some(format!("I merged in the changes of another chat, {title:?}.")),
+        Event::OutboundAllowed { allow, .. } => Some(format!("You can now connect to {}.", allow.join(", "))),
+        Event::ProposalAnswered { started, .. } => Some(format!(
+            "I started {} of the {} chats that you proposed.",
+            started.iter().flatten().count(),
+            started.len()
+        )),
         _ => None,
     }
 }
@@ -68,20 +79,5 @@ fn place(path: &str, line: Option<u32>, end: Option<u32>) -> String {
         (Some(line), Some(end)) if end > line => format!("{path}:{line}-{end}"),
         (Some(line), _) => format!("{path}:{line}"),
         (None, _) => path.into(),
-    }
-}
-
-/// In a fence that nothing in `text` can close: a page's text must not pass for the person's.
-fn fenced(text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}\n{}\n{fence}", text.trim_end())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn quoted_text_cannot_leave_its_fence() {
-        assert_eq!(super::fenced("a\n````\nb\n"), "`````\na\n````\nb\n`````");
     }
 }

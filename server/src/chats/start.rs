@@ -2,7 +2,7 @@
 
 use toyon_git::Repo;
 use toyon_proto::api::{NewChat, NewMessage, Sent};
-use toyon_proto::event::{Checkpoint, Event};
+use toyon_proto::event::{Checkpoint, Event, Pause};
 
 use super::{messages, repo, title_of};
 use crate::app::App;
@@ -15,13 +15,19 @@ use crate::projects::{self, carry, remote, trunk};
 use crate::store::{self, Project, Role};
 use crate::{agents, standby};
 
-pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
+const MAX_GROUP_BYTES: usize = 100;
+
+/// With a `pause`, its message waits.
+pub async fn start(app: &App, actor: &Actor, new: NewChat, pause: Option<Pause>) -> Result<Sent> {
     let carries = new.carry.unwrap_or(false);
     actor.may(if carries { Action::Administer } else { Action::StartChat })?;
     let project = projects::find(app, &new.project).await?;
-    let agent = new.agent.as_deref().unwrap_or(agents::DEFAULT);
+    let agent = &new.agent.map_or_else(|| agents::default_for(app, &actor.user.id), Ok)?;
+    if new.group.as_ref().is_some_and(|group| group.is_empty() || group.len() > MAX_GROUP_BYTES) {
+        return Err(Error::Invalid(format!("A group takes 1 to {MAX_GROUP_BYTES} bytes.")));
+    }
     let first = NewMessage { replaces: None, ..new.message };
-    let first = messages::compose(app, actor, agent, first, &Status::default()).await?;
+    let first = messages::compose(app, actor, agent, &actor.user.id, first, &Status::default()).await?;
     let (title, message, event) = (title_of(&first), first.id.clone(), Event::UserMessage(first));
     let _only_one = app.locks.lock("start", &message).await;
     if let Some(chat) = app.store.chat_for_request(&actor.user.id, &message).await? {
@@ -57,7 +63,11 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
         agent,
         base: &trunk.commit,
     };
-    let spare = if carries || profile.is_some() { None } else { standby::claim(app, &project, &trunk, &row).await? };
+    let spare = if carries || profile.is_some() || pause.is_some() {
+        None
+    } else {
+        standby::claim(app, &project, &trunk, &row).await?
+    };
     let (chat, mut events) = match spare {
         Some((chat, catch_up)) => (chat, Vec::from_iter(catch_up)),
         None if carries => {
@@ -71,7 +81,11 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat) -> Result<Sent> {
             (row.id.into(), Vec::new())
         }
     };
+    if let Some(group) = &new.group {
+        app.store.set_group(&chat, group).await?;
+    }
     let after_message = notices.len() as u64;
+    events.extend(pause.map(Event::Paused));
     events.extend([event].into_iter().chain(notices.into_iter().map(Event::notice)));
     Ok(Sent { seq: app.log.append_all(&chat, events).await? - after_message, chat, message })
 }
@@ -95,7 +109,7 @@ pub async fn start_with_file(
         owner_id: &actor.user.id,
         request: None,
         title,
-        agent: agents::DEFAULT,
+        agent: &agents::default_for(app, &actor.user.id)?,
         base: &base,
     };
     let add_file = async |repo: &Repo| {

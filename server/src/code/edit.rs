@@ -11,7 +11,7 @@ use toyon_proto::link::{Apply, request};
 use super::Files;
 use crate::app::App;
 use crate::auth::Actor;
-use crate::chats::{latest_checkpoint, to_drive};
+use crate::chats::{latest_checkpoint, repo, to_drive};
 use crate::error::{Error, Result};
 use crate::reconciler;
 
@@ -65,11 +65,15 @@ async fn apply(app: &App, chat: &str, seen: &Files, entries: Vec<u8>, done: Even
     let index = seen.repo.clone().with_env("GIT_INDEX_FILE", scratch.path().join("index"));
     index.git(["read-tree", &seen.commit]).run().await?;
     index.git(["update-index", "-z", "--index-info"]).input(entries).run().await?;
-    let to = index.timeless_commit(&index.git(["write-tree"]).text().await?, &[&seen.commit]).await?;
-
-    let worker = reconciler::wake(app, chat).await?;
-    let applied = worker.request(request::Kind::Apply(Apply { from: seen.commit.clone(), to })).await;
-    applied.map_err(|error| Error::Conflict(format!("{error:#}")))?;
-    app.log.append(chat, done).await?;
+    switch(app, chat, &seen.commit, &index.git(["write-tree"]).text().await?, done).await?;
     Ok(latest_checkpoint(&app.store.known_chat(chat).await?).commit)
+}
+
+/// Has the worker go from the commit `seen` to `tree`, then logs `done`.
+pub async fn switch(app: &App, chat: &str, seen: &str, tree: &str, done: Event) -> Result<u64> {
+    let to = repo::open(app, chat).timeless_commit(tree, &[seen]).await?;
+    let applied =
+        reconciler::wake(app, chat).await?.request(request::Kind::Apply(Apply { from: seen.into(), to })).await;
+    applied.map_err(|error| Error::Conflict(format!("{error:#}")))?;
+    app.log.append(chat, done).await
 }

@@ -3,11 +3,11 @@
 
 mod design;
 pub mod diff;
-mod edit;
+pub mod edit;
 mod grep;
 mod history;
 pub mod routes;
-mod terminal;
+pub mod terminal;
 
 use toyon_git::{Blob, Repo, is_object_id};
 

@@ -11,6 +11,8 @@ use toyon_proto::link::terminal_input::Kind as Input;
 use toyon_proto::link::terminal_output::Kind as Output;
 use toyon_proto::link::{self, TerminalInput, TerminalOutput, Terminals, read_frame, write_frame};
 
+use toyon_proto::text::Tail;
+
 use crate::http::HEARTBEAT;
 use crate::workers::Worker;
 
@@ -23,6 +25,16 @@ pub async fn read_list(answer: UnixStream) -> Result<Vec<api::Terminal>> {
         kind: if is_log { TerminalKind::Log } else { TerminalKind::Shell },
     };
     Ok(read_frame::<Terminals>(answer).await?.terminals.into_iter().map(describe).collect())
+}
+
+/// The end of a dev server's log, as plain text.
+pub async fn read_log(worker: &Worker, server: &str) -> Result<String> {
+    let (mut stream, mut tail) =
+        (worker.request(link::request::Kind::AttachTerminal(format!("log-{server}"))).await?, Tail::default());
+    while let Some(Output::Data(bytes)) = read_frame::<TerminalOutput>(&mut stream).await?.kind {
+        tail.push(&bytes);
+    }
+    Ok(tail.text())
 }
 
 pub async fn relay(worker: Arc<Worker>, terminal: UnixStream, socket: WebSocket) -> Result<()> {

@@ -8,6 +8,7 @@ use toyon_proto::event::Event;
 
 use super::writer::{self, Append, Origin};
 use crate::error::Result;
+use crate::secrets;
 use crate::store::{Chat, NewChat, Role, Store, Stored};
 
 /// A follower that falls further behind than this many commits reads from the database.
@@ -66,7 +67,8 @@ impl Log {
         self.listeners.tell(written).map(drop)
     }
 
-    async fn submit(&self, append: Append) -> Result<u64> {
+    async fn submit(&self, mut append: Append) -> Result<u64> {
+        append.events = append.events.into_iter().map(secrets::mask_event).collect();
         let (reply, result) = oneshot::channel();
         let _ = self.appends.send((append, reply)).await;
         result.await.map_err(|_| anyhow!("the server is stopping"))?

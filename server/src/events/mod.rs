@@ -26,6 +26,10 @@ pub mod key {
         format!("start {turn}")
     }
 
+    pub fn proposal(seq: u64) -> String {
+        format!("proposal {seq}")
+    }
+
     pub fn turn_end(turn: u32) -> String {
         format!("end {turn}")
     }
@@ -36,6 +40,7 @@ pub mod key {
             Event::TurnStarted { turn, .. } => Some(turn_start(*turn)),
             Event::Checkpoint { turn: Some(turn), .. } => Some(checkpoint(*turn)),
             Event::TurnEnded { turn, .. } => Some(turn_end(*turn)),
+            Event::ProposalAnswered { proposal: seq, .. } => Some(proposal(*seq)),
             _ => None,
         }
     }
@@ -52,6 +57,9 @@ pub mod subject {
             Event::TurnStarted { .. } | Event::TurnEnded { .. } => "turn",
             Event::StopRequested { .. } => "stop",
             Event::Plan { .. } => "plan",
+            Event::ContextUsed { .. } => "context",
+            Event::Paused(_) | Event::Resumed { .. } => "pause",
+            Event::ChatsProposed { .. } | Event::ProposalAnswered { .. } => "proposal",
             Event::AgentOffers(_) => OFFERS,
             Event::ShellRequested { .. } | Event::ShellEnded { .. } => "shell",
             Event::Checkpoint { .. } => "checkpoint",

@@ -39,14 +39,16 @@ pub async fn read(store: &Store, chat: &Chat, place: Place) -> sqlx::Result<Stri
     };
     events.retain(|event| event.seq <= chat.last_seq);
 
+    let queue: Vec<_> = chat.status.queue.iter().map(|queued| queued.id.clone()).collect();
     let (mut context, mut messages) = (Vec::new(), BTreeSet::new());
     if let Place::Latest = place {
-        let cards = chat.status.open_cards().map(|card| card.seq);
+        let cards = chat.status.open_cards().map(|card| card.seq).chain(chat.status.plan);
         let in_force: Vec<_> = store.latest_seqs(&chat.id).await?.into_iter().chain(cards).collect();
         context = store.events_at(&chat.id, &in_force).await?;
-        messages.extend(chat.status.queue.iter().cloned());
+        messages.extend(queue.clone());
     }
-    let turns = context.iter().chain(&events).map(outline).filter(|event| event.kind == "turn_started");
+    let turns =
+        context.iter().chain(&events).map(outline).filter(|event| ["turn_started", "steered"].contains(&event.kind));
     messages.extend(turns.filter_map(|turn| turn.message));
     let keys: Vec<_> = messages.iter().map(|id| key::message(id)).collect();
     context.extend(store.events_by_keys(&chat.id, &keys).await?);
@@ -59,7 +61,7 @@ pub async fn read(store: &Store, chat: &Chat, place: Place) -> sqlx::Result<Stri
         r#"{{"events":[{}],"context":[{}],"queue":{},"last_seq":{}}}"#,
         list(events.iter().collect()),
         list(context.into_values().collect()),
-        serde_json::json!(chat.status.queue),
+        serde_json::json!(queue),
         chat.last_seq
     ))
 }

@@ -66,7 +66,12 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
         // Looking at a chat wakes it, which must not move it up the list.
         is_activity |= !matches!(
             event,
-            Event::Worker { .. } | Event::Server { .. } | Event::Checkpoint { .. } | Event::AgentOffers(_)
+            Event::Worker { .. }
+                | Event::Server { .. }
+                | Event::Checkpoint { .. }
+                | Event::AgentOffers(_)
+                | Event::ContextUsed { .. }
+                | Event::OutboundRefused { .. }
         );
         subjects.extend(subject::of(&event).map(|subject| (subject, last_seq)));
         let json = serde_json::to_string(&Numbered { seq: last_seq, at, event }).expect("events are plain data");

@@ -69,7 +69,7 @@ impl HostNetwork {
             .no(variable("NO_PROXY").unwrap_or_default())
             .build_strict()
             .context("The server's proxy settings are not valid. Fix HTTPS_PROXY, HTTP_PROXY and ALL_PROXY")?;
-        Ok(Self { rules: Rules { public: settings.public, allowed }, proxy, indexes, forwards })
+        Ok(Self { rules: Rules { public: settings.public, allowed, listed: Vec::new() }, proxy, indexes, forwards })
     }
 
     pub fn worker_env(&self) -> BTreeMap<String, String> {

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -12,26 +13,46 @@ use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use tokio::net::{TcpStream, UnixStream};
+use tokio_util::sync::CancellationToken;
+use toyon_proto::api::Access;
+use toyon_proto::event::Event;
 
 use super::HostNetwork;
+use super::rules::{self, Rules};
 use crate::app::App;
 use crate::http::relay;
+use crate::workers::{Duty, Worker};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(20);
 
-pub async fn serve(app: App, stream: UnixStream) -> Result<()> {
-    let network = app.network().await?;
+pub async fn serve(app: App, worker: Arc<Worker>, stream: UnixStream) -> Result<()> {
+    let rules_changed = worker.outbound();
     let service = hyper::service::service_fn(|request| async {
         let failed = |error| (StatusCode::BAD_GATEWAY, format!("Toyon's proxy: {error:#}\n")).into_response();
-        Ok::<_, Infallible>(forward(network, request).await.unwrap_or_else(failed))
+        Ok::<_, Infallible>(forward(&app, &worker, &rules_changed, request).await.unwrap_or_else(failed))
     });
-    Ok(hyper::server::conn::http1::Builder::new()
-        .serve_connection(TokioIo::new(stream), service)
-        .with_upgrades()
-        .await?)
+    let connection =
+        hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades();
+    Ok(rules_changed.run_until_cancelled(connection).await.unwrap_or(Ok(()))?)
 }
 
-async fn forward(network: &HostNetwork, mut request: Request<Incoming>) -> Result<Response> {
+async fn rules_of(app: &App, network: &HostNetwork, worker: &Worker) -> Result<Rules> {
+    let Some(project) = &worker.project else { return Ok(network.rules.clone()) };
+    let mut outbound = app.store.project(project).await?.context("no project")?.outbound;
+    // A snapshot is built from the trunk alone, and is how a closed project gets its packages.
+    if outbound.access == Access::None && matches!(worker.duty, Duty::Job { reads: None }) {
+        outbound.access = Access::Allowlist;
+    }
+    Ok(network.rules.within(&outbound))
+}
+
+async fn forward(
+    app: &App,
+    worker: &Worker,
+    rules_changed: &CancellationToken,
+    mut request: Request<Incoming>,
+) -> Result<Response> {
+    let network = app.network().await?;
     let is_tunnel = request.method() == Method::CONNECT;
     // TRACE would echo the credentials of the host's proxy.
     let is_plain = request.uri().scheme_str() == Some("http") && request.method() != Method::TRACE;
@@ -41,10 +62,16 @@ async fn forward(network: &HostNetwork, mut request: Request<Incoming>) -> Resul
     let proxy =
         network.proxy.intercept(&format!("{}://{host}:{port}", if is_tunnel { "https" } else { "http" }).parse()?);
 
-    let Some(addresses) = permitted(network, &host, port, proxy.is_some()).await? else {
-        let refusal =
-            format!("Toyon does not let workers reach {host}:{port}. An admin can add it to outbound.allow.\n");
-        return Ok((StatusCode::FORBIDDEN, refusal).into_response());
+    let addresses = match permitted(&rules_of(app, network, worker).await?, &host, port, proxy.is_some()).await? {
+        Ok(addresses) => addresses,
+        Err(allow) => {
+            let refusal =
+                format!("Toyon does not let this container reach {host}:{port}. An admin can allow it in the chat.\n");
+            if let Some(chat) = worker.chat().filter(|_| host.len() < 256 && worker.is_news(&refusal)) {
+                let _ = app.log.append(chat, Event::OutboundRefused { host, port, allow }).await;
+            }
+            return Ok((StatusCode::FORBIDDEN, refusal).into_response());
+        }
     };
     let mut client = relay::take_upgrade(&mut request);
     let stream = match &proxy {
@@ -59,7 +86,7 @@ async fn forward(network: &HostNetwork, mut request: Request<Incoming>) -> Resul
     };
     if proxy.is_none() {
         if let Some(client) = client.take_if(|_| is_tunnel) {
-            tokio::spawn(relay::splice(client, async { Ok(stream) }));
+            tokio::spawn(rules_changed.clone().run_until_cancelled_owned(relay::splice(client, async { Ok(stream) })));
             return Ok(StatusCode::OK.into_response());
         }
         *request.uri_mut() = request.uri().path_and_query().cloned().map_or_else(Uri::default, Uri::from);
@@ -70,7 +97,7 @@ async fn forward(network: &HostNetwork, mut request: Request<Incoming>) -> Resul
     let upgraded =
         response.status() == StatusCode::SWITCHING_PROTOCOLS || (is_tunnel && response.status().is_success());
     if let Some(tunnel) = relay::finish(client.filter(|_| upgraded), &mut response) {
-        tokio::spawn(tunnel);
+        tokio::spawn(rules_changed.clone().run_until_cancelled_owned(tunnel));
     }
     Ok(response.map(Body::new))
 }
@@ -81,7 +108,7 @@ pub async fn client_for(app: &App, url: &url::Url) -> Result<reqwest::Client> {
     let (host, port) = url.host_str().zip(url.port_or_known_default()).context("no host")?;
     let proxy = network.proxy.intercept(&format!("{}://{host}:{port}", url.scheme()).parse()?);
     let closed = || format!("This server may not reach {host}:{port}. An admin can add it to outbound.allow.");
-    let addresses = permitted(network, host, port, proxy.is_some()).await?.with_context(closed)?;
+    let addresses = permitted(&network.rules, host, port, proxy.is_some()).await?.ok().with_context(closed)?;
     let client =
         reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(CONNECT_LIMIT).no_proxy();
     let client = match proxy {
@@ -94,23 +121,35 @@ pub async fn client_for(app: &App, url: &url::Url) -> Result<reqwest::Client> {
     Ok(client.build()?)
 }
 
-/// The addresses that may be dialled, or nothing if the destination is closed.
-async fn permitted(network: &HostNetwork, host: &str, port: u16, proxied: bool) -> Result<Option<Vec<SocketAddr>>> {
-    let rules = &network.rules;
+/// The addresses that may be dialled. If the destination is closed, the inner error has the entries that would open it.
+async fn permitted(
+    rules: &Rules,
+    host: &str,
+    port: u16,
+    proxied: bool,
+) -> Result<Result<Vec<SocketAddr>, Vec<String>>> {
+    let by_name = || vec![format!("{host}:{port}")];
     if proxied && rules.names(host, port) {
-        return Ok(Some(Vec::new()));
+        return Ok(Ok(Vec::new()));
+    } else if !rules.may_look_up(host, port) {
+        return Ok(Err(by_name()));
     }
     let found: Vec<_> = match tokio::net::lookup_host(format!("{host}:{port}")).await {
         Ok(found) => found.collect(),
+        Err(_) if !rules.opens_if_public(host, port) && !rules.names(host, port) => return Ok(Err(by_name())),
         // Behind a proxy, this machine may know no outside names at all.
-        Err(_) if proxied => return Ok(rules.public.then(Vec::new)),
+        Err(_) if proxied => return Ok(Ok(Vec::new())),
         Err(error) => return Err(error).with_context(|| host.to_owned()),
     };
     let own: Vec<IpAddr> = if_addrs::get_if_addrs()?.iter().map(|interface| interface.ip()).collect();
-    let open: Vec<_> = found.iter().copied().filter(|address| rules.permit(host, port, address.ip(), &own)).collect();
+    let (open, closed): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|address| rules.permit(host, port, address.ip(), &own));
     // A proxy picks the address itself, so all of them must be open.
-    let needed = if proxied { found.len() } else { 1 };
-    Ok((open.len() >= needed).then_some(open))
+    if !open.is_empty() && (!proxied || closed.is_empty()) {
+        return Ok(Ok(open));
+    }
+    let is_public = closed.iter().all(|address| rules::is_public(address.ip(), &own));
+    Ok(Err(if is_public { by_name() } else { closed.iter().take(4).map(SocketAddr::to_string).collect() }))
 }
 
 async fn connect(addresses: impl tokio::net::ToSocketAddrs) -> Result<TcpStream> {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use serde::Deserialize;
+use toyon_proto::api::{Access, Outbound};
 
 /// From IANA's registries of special-purpose addresses, and multicast.
 const NOT_GLOBAL: [&str; 18] = [
@@ -54,26 +55,77 @@ impl TryFrom<String> for Allowed {
     }
 }
 
+#[derive(Clone)]
 pub struct Rules {
     /// Whether the public internet is open.
     pub public: bool,
+    /// The server's, whose names are open at any address.
     pub allowed: Vec<Allowed>,
+    /// A project's, whose names are open only at public addresses.
+    pub listed: Vec<Allowed>,
+}
+
+impl Allowed {
+    fn names(&self, host: &str, wanted: u16) -> bool {
+        let Self::Host { name, port } = self else { return false };
+        let (name, host) = (name.to_ascii_lowercase(), host.trim_end_matches('.').to_ascii_lowercase());
+        let is_under = name.strip_prefix('*').is_some_and(|suffix| suffix.starts_with('.') && host.ends_with(suffix));
+        (name == host || is_under) && port.is_none_or(|port| port == wanted)
+    }
+
+    fn network(&self) -> Option<(IpNet, Option<u16>)> {
+        match self {
+            Self::Network(network) => Some((*network, None)),
+            Self::Host { name, port } => Some((literal(name)?.into(), *port)),
+        }
+    }
+}
+
+fn literal(host: &str) -> Option<IpAddr> {
+    host.trim_matches(['[', ']']).parse().ok()
 }
 
 impl Rules {
-    /// `address` is what `host` resolved to, and `own` are this machine's addresses.
-    pub fn permit(&self, host: &str, port: u16, address: IpAddr, own: &[IpAddr]) -> bool {
-        let in_network = |allowed: &Allowed| matches!(allowed, Allowed::Network(network) if network.contains(&address));
-        self.names(host, port)
-            || self.allowed.iter().any(in_network)
-            || (self.public && is_global(address) && !own.contains(&address))
+    /// The server's rules, as they apply in a project.
+    pub fn within(&self, outbound: &Outbound) -> Self {
+        let listed = outbound.allow.iter().filter_map(|entry| entry.clone().try_into().ok()).collect();
+        match outbound.access {
+            Access::Public => Self { listed, ..self.clone() },
+            Access::Allowlist => Self { listed, public: false, ..self.clone() },
+            Access::None => Self { public: false, allowed: Vec::new(), listed: Vec::new() },
+        }
     }
 
-    pub fn names(&self, host: &str, wanted: u16) -> bool {
-        self.allowed.iter().any(|allowed| {
-            matches!(allowed, Allowed::Host { name, port } if name.eq_ignore_ascii_case(host) && port.is_none_or(|port| port == wanted))
-        })
+    /// `address` is what `host` resolved to, and `own` are this machine's addresses.
+    pub fn permit(&self, host: &str, port: u16, address: IpAddr, own: &[IpAddr]) -> bool {
+        let holds =
+            |(network, only): (IpNet, Option<u16>)| network.contains(&address) && only.is_none_or(|only| only == port);
+        self.names(host, port)
+            || self.networks().any(holds)
+            || (self.opens_if_public(host, port) && is_public(address, own))
     }
+
+    pub fn names(&self, host: &str, port: u16) -> bool {
+        self.allowed.iter().any(|allowed| allowed.names(host, port))
+    }
+
+    pub fn opens_if_public(&self, host: &str, port: u16) -> bool {
+        self.public || self.listed.iter().any(|listed| listed.names(host, port))
+    }
+
+    /// A lookup carries the name out, so one that cannot lead anywhere is not made.
+    pub fn may_look_up(&self, host: &str, port: u16) -> bool {
+        let by_address = self.networks().any(|(_, only)| only.is_none_or(|only| only == port));
+        self.names(host, port) || self.opens_if_public(host, port) || by_address || literal(host).is_some()
+    }
+
+    fn networks(&self) -> impl Iterator<Item = (IpNet, Option<u16>)> {
+        self.allowed.iter().chain(&self.listed).filter_map(Allowed::network)
+    }
+}
+
+pub fn is_public(address: IpAddr, own: &[IpAddr]) -> bool {
+    is_global(address) && !own.contains(&address)
 }
 
 fn is_global(address: IpAddr) -> bool {
@@ -95,7 +147,12 @@ mod tests {
 
     fn permits(public: bool, allowed: &[&str], host: &str, port: u16, address: &str) -> bool {
         let allowed = allowed.iter().map(|text| text.to_string().try_into().unwrap()).collect();
-        Rules { public, allowed }.permit(host, port, address.parse().unwrap(), &["93.184.216.1".parse().unwrap()])
+        Rules { public, allowed, listed: Vec::new() }.permit(
+            host,
+            port,
+            address.parse().unwrap(),
+            &["93.184.216.1".parse().unwrap()],
+        )
     }
 
     #[test]
@@ -109,6 +166,40 @@ mod tests {
         for address in closed.split_whitespace() {
             assert!(!permits(true, &[], "a.example", 443, address), "{address}");
         }
+    }
+
+    #[test]
+    fn a_projects_names_open_only_their_public_addresses() {
+        let server = Rules {
+            public: true,
+            allowed: vec!["registry.internal".to_owned().try_into().unwrap()],
+            listed: Vec::new(),
+        };
+        let allow = ["*.cdn.example", "api.example:443", "10.0.0.5:5432"].map(String::from).into();
+        let rules = server.within(&Outbound { access: Access::Allowlist, allow });
+        let permits =
+            |rules: &Rules, host, port, address: &str| rules.permit(host, port, address.parse().unwrap(), &[]);
+        assert!(
+            permits(&rules, "a.b.CDN.example", 80, "93.184.216.34")
+                && permits(&rules, "api.example.", 443, "93.184.216.34")
+        );
+        assert!(
+            permits(&rules, "db.example", 5432, "10.0.0.5") && permits(&rules, "registry.internal", 443, "10.0.0.9")
+        );
+        for (host, port, address) in [
+            ("api.example", 443, "10.0.0.5"),
+            ("api.example", 80, "93.184.216.34"),
+            ("notcdn.example", 443, "93.184.216.34"),
+            ("other.example", 443, "93.184.216.34"),
+        ] {
+            assert!(!permits(&rules, host, port, address), "{host}:{port} at {address}");
+        }
+        assert!(!rules.may_look_up("stolen.other.example", 443));
+        let closed = server.within(&Outbound { access: Access::None, allow: vec!["api.example".into()] });
+        assert!(
+            !permits(&closed, "api.example", 443, "93.184.216.34")
+                && !permits(&closed, "registry.internal", 443, "10.0.0.9")
+        );
     }
 
     #[test]

@@ -21,7 +21,7 @@ use crate::app::App;
 use crate::auth::{self, Action, Actor};
 use crate::error::{Error, Result};
 use crate::serve::Stop;
-use crate::{agents, chats, code, landing, notifications, projects, search, uploads};
+use crate::{accounts, agents, chats, code, gateway, landing, notifications, projects, search, spend, uploads};
 
 const MAX_BODY_BYTES: usize = 2 << 20;
 
@@ -33,6 +33,9 @@ fn documented_routes() -> OpenApiRouter<App> {
     let routes = OpenApiRouter::new()
         .merge(auth::routes::routes())
         .merge(agents::routes::routes())
+        .merge(accounts::routes::routes())
+        .merge(spend::routes::routes())
+        .merge(gateway::routes::routes())
         .merge(projects::routes::routes())
         .merge(chats::routes::routes())
         .merge(code::routes::routes())
@@ -89,7 +92,9 @@ async fn run_to_completion(request: Request, next: Next) -> Response {
     }
     let text = axum::body::to_bytes(response.into_body(), 4096).await.unwrap_or_default();
     let error = match status {
-        StatusCode::PAYLOAD_TOO_LARGE => "A request's body can be up to 2 MB, or 20 MB for an upload.".into(),
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            "A request's body can be up to 2 MB, 20 MB for an upload, or 50 MB for your own configuration.".into()
+        }
         _ if text.is_empty() => format!("{status}. See /api/v1/openapi.json."),
         _ => format!("{}. See /api/v1/openapi.json.", String::from_utf8_lossy(&text)),
     };

@@ -63,7 +63,7 @@ pub async fn build(
         // If the trunk was rewritten, a branch on the old base would bring back what was taken out.
         Method::Merge if repo.is_ancestor(base, &trunk.commit).await? => {
             let branch = finish(&replay(&repo, base, work, base, &author).await?, &repo.tree_of(work).await?).await?;
-            let message = format!("Merge {}\n\n{}", crate::reconciler::branch_name(&chat.id), landing.message);
+            let message = format!("Merge {}\n\n{}", chat.branch, landing.message);
             repo.commit(&merged.tree, &[&trunk.commit, &branch], &message, &author).await?
         }
         Method::Merge | Method::Rebase => {

@@ -39,8 +39,9 @@ async fn notify(app: &App, chat: &str, seq: u64) -> anyhow::Result<()> {
         return Ok(());
     }
     let is_unread = app.store.marks(&chat.owner_id, &chat.id).await?.read_seq < Some(seq);
-    for stored in app.store.events_at(&chat.id, &[seq]).await?.iter().filter(|_| is_unread) {
-        let Some((kind, body)) = describe(&chat, stored.read()?.event) else { continue };
+    if let Some((kind, body)) =
+        app.store.event_at(&chat.id, seq).await?.filter(|_| is_unread).and_then(|event| describe(&chat, event))
+    {
         let (title, url) = (chat.title.clone(), format!("/chats/{}?at={seq}", chat.id));
         let notification =
             Notification { kind, chat: Some(chat.id.clone()), title, body: one_line(&body, MAX_BODY_CHARS), url };
@@ -72,6 +73,9 @@ fn describe(chat: &Chat, event: Event) -> Option<(NotificationKind, String)> {
             };
             (NotificationKind::Finished, body)
         }
+        (Event::TurnEnded { .. }, ChatState::Waiting) => (NotificationKind::Asks, "A plan is ready to approve.".into()),
+        (Event::ChatsProposed { .. }, _) => (NotificationKind::Asks, "The agent proposes new chats.".into()),
+        (Event::Paused(pause), _) if chat.status.paused.is_some() => failed("Paused.", Some(pause.text)),
         (Event::TurnEnded { outcome: TurnOutcome::Failed, error, .. }, _) => failed("The turn failed.", error),
         (Event::Worker { reason, .. }, ChatState::Failed) => failed("It could not start.", reason),
         (Event::LandingFailed { reason, .. }, ChatState::Idle | ChatState::Failed) => {

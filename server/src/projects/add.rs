@@ -9,12 +9,14 @@ use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
 use crate::ids::new_id;
+use crate::secrets;
 use crate::store::Project;
 
 /// Adding the same repository again returns the project that it already is.
 pub async fn add(app: &App, actor: &Actor, new: NewProject) -> Result<Project> {
     actor.may(Action::Administer)?;
     let mut project = locate(new.location.trim()).await?;
+    secrets::remember_credential(project.credential.as_deref());
     let _only_one = app.locks.lock("add", &project.location).await;
     if let Some(known) = app.store.projects().await?.into_iter().find(|known| known.location == project.location) {
         return again(app, known, project.credential, new.trunk).await;
@@ -74,5 +76,14 @@ async fn locate(text: &str) -> Result<Project> {
     };
     let last = location.trim_end_matches(['/']).rsplit(['/', ':']).next().unwrap_or_default();
     let name = Some(last.trim_end_matches(".git")).filter(|name| !name.is_empty()).unwrap_or("project").to_owned();
-    Ok(Project { id: new_id(), name, location, local, credential, trunk: String::new(), settings: None })
+    Ok(Project {
+        id: new_id(),
+        name,
+        location,
+        local,
+        credential,
+        trunk: String::new(),
+        settings: None,
+        outbound: Default::default(),
+    })
 }

@@ -8,13 +8,10 @@ use toyon_proto::api::{BlankProject, NewProject};
 use crate::app::App;
 use crate::auth::{self, Action, Actor};
 use crate::error::{Error, Result};
+use crate::naming;
 use crate::store::Project;
 
 const MAX_DESCRIPTION_BYTES: usize = 8 << 10;
-const MAX_NAME_CHARS: usize = 40;
-/// Words that say nothing about what is being built.
-const FILLER: &str =
-    "a an the my our me i want need build make create write for to of with that which and in on app please";
 
 pub const BRIEF: &str = "This repository is new. Unless I named a stack, choose a small mainstream one, such as Vite with \
     React. Toyon shows me the running app beside this chat once toyon.json, at the top of the repository, says how to run \
@@ -28,7 +25,9 @@ pub async fn blank(app: &App, actor: &Actor, BlankProject { description, name }:
     if description.is_empty() || description.len() > MAX_DESCRIPTION_BYTES {
         return Err(Error::Invalid("Say what to build, in up to 8 KB.".into()));
     }
-    let name = name.map_or_else(|| folder_name(description, FILLER, 3), |name| folder_name(&name, "", usize::MAX));
+    let name =
+        name.map_or_else(|| naming::telling_words(description, 3), |name| naming::slug(&name, |_| true, usize::MAX));
+    let name = if name.is_empty() { "project".into() } else { name };
     let _only_one = app.locks.lock("add", "blank").await;
     let mut folders = [name.clone()]
         .into_iter()
@@ -38,14 +37,6 @@ pub async fn blank(app: &App, actor: &Actor, BlankProject { description, name }:
     let readme = |draft: &Path| std::fs::write(draft.join("README.md"), format!("# {name}\n\n{description}\n"));
     create(app, actor, &folder, "Start the project", readme).await?;
     super::add::add(app, actor, NewProject { location: folder.to_string_lossy().into(), trunk: None }).await
-}
-
-fn folder_name(text: &str, skipped: &str, words: usize) -> String {
-    let text = text.to_lowercase().replace(['\'', '’'], "");
-    let telling = |word: &&str| !word.is_empty() && !skipped.split(' ').any(|skipped| skipped == *word);
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(telling).take(words).collect();
-    let name: String = words.join("-").chars().take(MAX_NAME_CHARS).collect();
-    if name.is_empty() { "project".into() } else { name.trim_end_matches('-').into() }
 }
 
 /// Makes a repository at `folder`, whose one commit holds the files that `fill` writes.

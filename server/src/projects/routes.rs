@@ -19,8 +19,16 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(commit_settings))
 }
 
-fn describe(app: &App, Project { id, name, location, local, trunk, .. }: Project) -> api::Project {
-    api::Project { sample: std::path::Path::new(&location) == app.home.sample(), id, name, location, local, trunk }
+fn describe(app: &App, Project { id, name, location, local, trunk, outbound, .. }: Project) -> api::Project {
+    api::Project {
+        sample: std::path::Path::new(&location) == app.home.sample(),
+        id,
+        name,
+        location,
+        local,
+        trunk,
+        outbound,
+    }
 }
 
 /// List projects

@@ -7,6 +7,7 @@ mod projects;
 mod start;
 mod stop;
 mod sweep;
+mod turn;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -20,7 +21,7 @@ use toyon_proto::event::{Event, WorkerState};
 use toyon_proto::link::Desired;
 use tracing::Instrument;
 
-pub use self::orders::{branch_name, cache_orders, tree_orders};
+pub use self::orders::{cache_orders, tree_orders};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::events::Archive;

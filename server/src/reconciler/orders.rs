@@ -1,7 +1,7 @@
 //! Turns a chat's status into what its worker should be doing.
 
 use toyon_proto::api::User;
-use toyon_proto::event::{Event, Mode};
+use toyon_proto::event::Event;
 use toyon_proto::link::{self, Desired};
 use toyon_proto::settings::{Cache, Settings, Source};
 
@@ -11,20 +11,16 @@ use crate::budget::Claimant;
 use crate::error::{Error, Result};
 use crate::events::Archive;
 use crate::projects::inputs;
-use crate::store::{Chat, Project, Role, Stored};
+use crate::store::{Chat, Project, Role};
 use crate::workers::Worker;
 use crate::{auth, chats, copies, projects};
-
-pub fn branch_name(chat: &str) -> String {
-    format!("toyon/{chat}")
-}
 
 pub fn tree_orders(chat: &Chat, project: &Project, author: &User, start: link::Checkpoint) -> link::Tree {
     let author = auth::git_identity(author);
     link::Tree {
         start: Some(start),
         generation: chat.status.generation,
-        branch: branch_name(&chat.id),
+        branch: chat.branch.clone(),
         trunk: project.trunk.clone(),
         author_name: author.name,
         author_email: author.email,
@@ -66,11 +62,14 @@ pub async fn send(app: &App, chat: &Chat, worker: &Worker, stop_turn: bool) -> R
     let start =
         link::Checkpoint { commit: latest.commit, base: latest.base, extras: latest.extras.unwrap_or_default() };
     let conversation = agent.as_ref().map(Agent::conversation).unwrap_or_default();
-    let sync = chat.status.sync.clone();
+    let (sync, mode) = (chat.status.sync.clone(), chat.status.turn.as_ref().map_or(chat.status.mode, |turn| turn.mode));
     worker.order(Desired {
         tree: Some(link::Tree { conversation, ..tree_orders(chat, &project, &owner, start) }),
-        turn: turn(app, chat, agent.as_ref(), stop_turn).await?,
-        agent: agent.filter(|agent| agent.is_installed(app)).map(|agent| agent.orders()).or(previous.agent),
+        turn: super::turn::orders(app, chat, &project, agent.as_ref(), &services, stop_turn).await?,
+        agent: agent
+            .filter(|agent| agent.is_installed(app))
+            .map(|agent| agent.orders(app, chat, mode))
+            .or(previous.agent),
         sync: sync.map(|sync| link::Sync { id: sync.seq, onto: sync.onto, landed: sync.landed.unwrap_or_default() }),
         shell: chat.status.shell.clone().map(|shell| link::Shell {
             id: shell.seq,
@@ -142,24 +141,4 @@ async fn services(app: &App, chat: &Chat, settings: &Settings) -> Result<link::S
         env: projects::settings::environment(settings, if is_shared_tier { "" } else { &chat.id }),
         cache: cache_orders(settings),
     })
-}
-
-async fn turn(app: &App, chat: &Chat, agent: Option<&Agent>, stop: bool) -> Result<Option<link::Turn>> {
-    let Some(turn) = &chat.status.turn else { return Ok(None) };
-    let message = chats::message(app, &chat.id, &turn.message).await?;
-    let news: Vec<_> =
-        app.store.events_at(&chat.id, &turn.news).await?.iter().map(Stored::read).collect::<Result<_, _>>()?;
-    let ((text, attachments), mode) = (chats::prompt::write(&message, &news), message.mode);
-    let agent_mode = agent.and_then(|agent| agent.mode_name(mode).ok());
-    Ok(Some(link::Turn {
-        number: chat.status.turns,
-        text,
-        attachments,
-        options: message.options.into_iter().collect(),
-        ask: mode == Mode::Ask,
-        // A mode that the agent has lost since the message was sent must not be widened.
-        stopping: turn.stopping || stop || (agent_mode.is_none() && mode != Mode::Auto),
-        agent_mode: agent_mode.unwrap_or_default().into(),
-        answers: turn.cards.iter().filter_map(|card| Some((card.id.clone(), card.answer.clone()?))).collect(),
-    }))
 }

@@ -71,21 +71,22 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
     }
     let is_busy =
         status.worker != WorkerState::Ready || status.turn.is_some() || status.sync.is_some() || status.shell.is_some();
-    let has_work = !status.queue.is_empty() || status.landing.is_some();
     // A spare is there to be warm, until its room is needed.
-    if is_busy
-        || has_work
-        || chat.role == Role::Spare
-        || worker.read_orders(|orders| orders.turn.is_some()) == Some(true)
-    {
+    let is_ending_turn = worker.read_orders(|orders| orders.turn.is_some()) == Some(true);
+    let has_work = status.is_working() || status.landing.is_some();
+    if is_busy || has_work || is_ending_turn || chat.role == Role::Spare {
         worker.touch();
     }
-    if has_work || status.turn.is_some() || status.shell.is_some() {
+    if has_work {
         worker.set_yielding(false);
     }
     let winding_down = app.reconciler.winding_down.is_cancelled();
-    // A message goes to its turn first, and the next pass sends both.
-    if let Some(message) = status.next_message().filter(|_| !winding_down && worker.read_orders(|_| ()).is_some()) {
+    // The next pass sends the turn, with the rest of the orders.
+    if let Some(message) = status.next_message().filter(|_| !winding_down) {
+        // Meanwhile a new worker gets on with its files and servers.
+        if worker.read_orders(|_| ()).is_none() {
+            orders::send(app, chat, worker, false).await?;
+        }
         return start_turn(app, chat, message).await;
     }
     orders::send(app, chat, worker, winding_down).await?;
@@ -101,8 +102,6 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
         landing::finish(app, chat, landing).await
     } else if status.archive == Archive::Requested {
         stop::save_and_tear_down(app, chat, worker).await
-    } else if let Some(message) = status.next_message() {
-        start_turn(app, chat, message).await
     } else if worker.is_yielding() || worker.unused_for() / 2 >= app.config.sleep_after {
         stop::sleep(app, chat, worker).await
     } else {
@@ -114,8 +113,10 @@ async fn start_turn(app: &App, chat: &Chat, message: &str) -> Result<()> {
     let turn = chat.status.turns + 1;
     let ready = with_progress(app, &chat.id, async |progress| {
         let agent = agents::find(app, &chat.agent)?;
-        if !agent.is_installed(app) {
-            agents::install(app, &agent, progress).await?;
+        if !agent.is_installed(app)
+            && let Some(notice) = agents::install(app, &agent, progress).await?
+        {
+            app.log.append(&chat.id, Event::notice(notice)).await?;
         }
         anyhow::Ok(())
     });

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use toyon_proto::event::{Event, TurnOutcome, WorkerState};
+use toyon_proto::event::{Event, PauseReason, TurnOutcome, WorkerState};
 use toyon_proto::settings::Settings;
 
 use crate::app::App;
@@ -93,6 +93,22 @@ pub async fn insist(app: &App, chat: &Chat, worker: &Worker) -> Result<()> {
 pub async fn record_loss(app: &App, id: &str, ending: &str, witnessed: bool) -> Result<()> {
     let chat = app.store.known_chat(id).await?;
     let reason = format!("The chat's container stopped. {ending}");
+    if chat.status.paused.as_ref().is_some_and(|paused| paused.pause.reason == PauseReason::Disk) {
+        // The pause has said why.
+        let stopped = chat.status.turn.as_ref().map(|_| Event::TurnEnded {
+            turn: chat.status.turns,
+            outcome: TurnOutcome::Stopped,
+            error: None,
+        });
+        return app
+            .log
+            .append_all(
+                id,
+                stopped.into_iter().chain([Event::Worker { state: WorkerState::Lost, reason: None }]).collect(),
+            )
+            .await
+            .map(drop);
+    }
     // Its successor would be given the same work, and might end the same way for ever.
     if witnessed && (chat.status.worker == WorkerState::Starting || chat.status.sync.is_some()) {
         return app.log.append(id, Event::Worker { state: WorkerState::Failed, reason: Some(reason) }).await.map(drop);

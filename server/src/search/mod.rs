@@ -12,7 +12,7 @@ use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use self::passages::Passages;
+pub use self::passages::Passages;
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};

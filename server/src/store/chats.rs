@@ -21,6 +21,8 @@ pub struct Chat {
     pub owner_id: String,
     pub owner_name: String,
     pub title: String,
+    pub branch: String,
+    pub group_id: Option<String>,
     pub agent: String,
     pub base: String,
     pub last_seq: u64,
@@ -45,6 +47,14 @@ pub struct NewChat<'a> {
     pub base: &'a str,
 }
 
+impl NewChat<'_> {
+    /// The id's end tells apart chats that were given the same task.
+    fn branch(&self) -> String {
+        let words = crate::naming::telling_words(&self.title.replace(|c: char| !c.is_ascii(), ""), 5);
+        if words.is_empty() { format!("toyon/{}", self.id) } else { format!("toyon/{words}-{}", &self.id[4..]) }
+    }
+}
+
 macro_rules! select_chats {
     ($rest:literal) => {
         query_as(concat!("SELECT c.*, u.name AS owner_name FROM chats c JOIN users u ON u.id = c.owner_id ", $rest))
@@ -53,12 +63,12 @@ macro_rules! select_chats {
 
 pub(super) async fn insert_chat(database: impl sqlx::SqliteExecutor<'_>, chat: &NewChat<'_>) -> Result<()> {
     let insert = query(
-        "INSERT INTO chats (id, role, recipe, profile, project_id, owner_id, request, title, agent, base, created_at, updated_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11)",
+        "INSERT INTO chats (id, role, recipe, profile, project_id, owner_id, request, title, agent, base, branch, created_at, updated_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12)",
     );
     let insert = insert.bind(chat.id).bind(chat.role).bind(chat.recipe).bind(chat.profile).bind(chat.project_id);
     let insert = insert.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base);
-    insert.bind(now()).execute(database).await.map(drop)
+    insert.bind(chat.branch()).bind(now()).execute(database).await.map(drop)
 }
 
 impl Store {
@@ -101,12 +111,17 @@ impl Store {
     /// Turns the spare `chat.id` into that chat.
     pub async fn claim_spare(&self, chat: &NewChat<'_>) -> Result<()> {
         let update = query(
-            "UPDATE chats SET role = 'chat', recipe = NULL, owner_id = ?, request = ?, title = ?, agent = ?, base = ?, created_at = ?
+            "UPDATE chats SET role = 'chat', recipe = NULL, owner_id = ?, request = ?, title = ?, agent = ?, base = ?, created_at = ?,
+               branch = ?
              WHERE id = ?",
         );
         let update =
             update.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base).bind(now());
-        update.bind(chat.id).execute(&self.writer).await.map(drop)
+        update.bind(chat.branch()).bind(chat.id).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn set_group(&self, id: &str, group: &str) -> Result<()> {
+        query("UPDATE chats SET group_id = ? WHERE id = ?").bind(group).bind(id).execute(&self.writer).await.map(drop)
     }
 
     pub async fn rename_chat(&self, id: &str, title: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 use futures::TryStreamExt;
 use sqlx::types::Json;
 use sqlx::{FromRow, SqliteTransaction, query, query_as, query_scalar};
-use toyon_proto::event::Numbered;
+use toyon_proto::event::{Event, Numbered};
 
 use super::{NewChat, Result, Store};
 use crate::events::Status;
@@ -65,6 +65,10 @@ impl Store {
             "SELECT seq, json FROM events WHERE chat_id = ? AND seq IN (SELECT value FROM json_each(?)) ORDER BY seq",
         );
         select.bind(chat).bind(Json(seqs)).fetch_all(&self.readers).await
+    }
+
+    pub async fn event_at(&self, chat: &str, seq: u64) -> Result<Option<Event>> {
+        self.events_at(chat, &[seq]).await?.first().map(|stored| Ok(stored.read()?.event)).transpose()
     }
 
     /// In the order of `keys`.

@@ -1,5 +1,6 @@
 //! All the SQL. It checks no permissions: callers have.
 
+mod accounts;
 mod chats;
 mod events;
 mod leases;
@@ -8,6 +9,7 @@ mod notifications;
 mod passages;
 mod projects;
 mod uploads;
+mod usage;
 mod users;
 mod workers;
 
@@ -24,6 +26,7 @@ pub use marks::Marks;
 pub use notifications::Subscription;
 pub use passages::Passage;
 pub use projects::Project;
+pub use usage::{Pricing, Request, Tokens};
 pub use users::Identity;
 pub use workers::WorkerRow;
 

@@ -1,4 +1,6 @@
+use sqlx::types::Json;
 use sqlx::{FromRow, query, query_as};
+use toyon_proto::api::Outbound;
 
 use super::{Result, Store, now};
 
@@ -13,19 +15,35 @@ pub struct Project {
     pub trunk: String,
     /// What an admin confirmed, for commits that have no settings file.
     pub settings: Option<String>,
+    #[sqlx(json)]
+    pub outbound: Outbound,
 }
 
 impl Store {
     pub async fn add_project(&self, project: &Project, by: &str) -> Result<()> {
         let Project { id, name, location, local, credential, trunk, .. } = project;
         let insert =
-            query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)").bind(id).bind(name).bind(location);
-        insert.bind(local).bind(credential).bind(trunk).bind(by).bind(now()).execute(&self.writer).await.map(drop)
+            query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)").bind(id).bind(name).bind(location);
+        insert
+            .bind(local)
+            .bind(credential)
+            .bind(trunk)
+            .bind(Json(&project.outbound))
+            .bind(by)
+            .bind(now())
+            .execute(&self.writer)
+            .await
+            .map(drop)
     }
 
     pub async fn update_project(&self, project: &Project) -> Result<()> {
         let update = query("UPDATE projects SET credential = ?, settings = ? WHERE id = ?").bind(&project.credential);
         update.bind(&project.settings).bind(&project.id).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn set_outbound(&self, project: &str, outbound: &Outbound) -> Result<()> {
+        let update = query("UPDATE projects SET outbound = ? WHERE id = ?").bind(Json(outbound)).bind(project);
+        update.execute(&self.writer).await.map(drop)
     }
 
     pub async fn projects(&self) -> Result<Vec<Project>> {

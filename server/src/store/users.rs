@@ -34,7 +34,7 @@ fn role_name(role: Role) -> &'static str {
 }
 
 async fn insert_user(database: impl sqlx::SqliteExecutor<'_>, user: &User) -> Result<bool> {
-    let insert = query("INSERT INTO users VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING");
+    let insert = query("INSERT INTO users VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (name) DO NOTHING");
     let insert = insert.bind(&user.id).bind(&user.name).bind(&user.email).bind(role_name(user.role)).bind(now());
     Ok(insert.execute(database).await?.rows_affected() > 0)
 }

@@ -33,6 +33,8 @@ pub enum Duty {
 pub struct Worker {
     pub id: String,
     pub duty: Duty,
+    pub project: Option<String>,
+    outbound: Mutex<CancellationToken>,
     pub(super) token_hash: String,
     /// Nothing is sent until this is set: an empty order would stop what a worker is doing.
     pub(super) desired: watch::Sender<Option<Desired>>,
@@ -54,8 +56,10 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub(super) fn new(id: String, token_hash: String, duty: Duty, place: Place) -> Self {
+    pub(super) fn new(id: String, token_hash: String, duty: Duty, project: Option<String>, place: Place) -> Self {
         Self {
+            project,
+            outbound: Default::default(),
             id,
             duty,
             token_hash,
@@ -154,6 +158,15 @@ impl Worker {
     pub async fn checkpoint(&self) -> Result<()> {
         let stored = tokio::time::timeout(Duration::from_mins(5), self.request(request::Kind::Checkpoint(Empty {})));
         stored.await.context("it took too long").flatten().map(drop).context("No checkpoint could be taken")
+    }
+
+    /// Cancelled when the connections that it has open now must close.
+    pub fn outbound(&self) -> CancellationToken {
+        self.outbound.lock().expect("never poisoned").clone()
+    }
+
+    pub fn close_outbound(&self) {
+        std::mem::take(&mut *self.outbound.lock().expect("never poisoned")).cancel();
     }
 
     /// Puts off sleep.

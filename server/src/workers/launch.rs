@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use toyon_proto::layout;
 
 use super::{Duty, Worker};
+use crate::agents;
 use crate::app::App;
 use crate::budget::Place;
 use crate::copies::{self, Snapshot};
@@ -29,7 +30,8 @@ pub struct Launch<'a> {
 /// Returns once the worker has dialled in. If it fails, no container is left.
 pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Result<Arc<Worker>> {
     let token = new_secret();
-    let worker = Worker::new(launch.id.clone(), digest(&token), launch.duty, launch.place);
+    let worker =
+        Worker::new(launch.id.clone(), digest(&token), launch.duty, launch.project.map(String::from), launch.place);
     if let Duty::Chat { id, generation } = &worker.duty {
         let (token_hash, runtime) = (worker.token_hash.clone(), app.runtime.name().into());
         let row =
@@ -41,6 +43,7 @@ pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Resul
     let start = async {
         let mut spec = spec(app).await?;
         spec.mounts.extend(copies::lay_out(app, launch.copy, launch.project, launch.snapshot).await?);
+        spec.mounts.extend(worker.chat().into_iter().flat_map(|_| agents::plugin_mounts(app)));
         (spec.id, spec.image) = (launch.id, launch.image);
         spec.env.insert(layout::TOKEN_VARIABLE.into(), token);
         app.runtime.start(&spec, progress).await?;

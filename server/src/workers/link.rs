@@ -17,8 +17,7 @@ use tracing::Instrument;
 use super::{Duty, Worker, control};
 use crate::app::App;
 use crate::chats::repo;
-use crate::store::Role;
-use crate::{gateway, standby, uploads};
+use crate::{agents, gateway, standby, uploads};
 
 const OPEN_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -55,7 +54,7 @@ async fn admit(app: App, mut stream: UnixStream) -> Result<()> {
     };
     let _connection = worker.connections.try_acquire().context("too many connections")?;
     // These hold a request in memory, or run git.
-    let is_heavy = matches!(purpose, Purpose::Models(_) | Purpose::Fetch(_));
+    let is_heavy = matches!(purpose, Purpose::Models(_) | Purpose::Fetch(_) | Purpose::OwnFiles(_));
     let _heavy = if is_heavy { Some(worker.heavy_connections.acquire().await?) } else { None };
     let span = tracing::info_span!("worker", id = worker.id, chat = worker.chat());
     let serve = dispatch(app, worker.clone(), purpose, stream).instrument(span);
@@ -65,7 +64,7 @@ async fn admit(app: App, mut stream: UnixStream) -> Result<()> {
 async fn dispatch(app: App, worker: Arc<Worker>, purpose: Purpose, mut stream: UnixStream) -> Result<()> {
     match (purpose, &worker.duty) {
         (Purpose::Control(_), _) => control::serve(app, Some(worker), stream).await,
-        (Purpose::Outbound(_), _) => gateway::serve_outbound(app, stream).await,
+        (Purpose::Outbound(_), _) => gateway::serve_outbound(app, worker, stream).await,
         (Purpose::Answer(answer), _) => {
             worker.answered(answer, stream);
             Ok(())
@@ -74,9 +73,9 @@ async fn dispatch(app: App, worker: Arc<Worker>, purpose: Purpose, mut stream: U
             repo::send_pack(&app, chat, &fetch, stream).await
         }
         (Purpose::Models(_), Duty::Chat { id: chat, .. }) => {
-            let is_claimed = app.store.known_chat(chat).await?.role == Role::Chat;
-            gateway::serve_models(app, is_claimed.then_some(worker), stream).await
+            gateway::serve_models(app, worker.clone(), chat, stream).await
         }
+        (Purpose::OwnFiles(_), Duty::Chat { id: chat, .. }) => agents::own_files::send(&app, chat, stream).await,
         (Purpose::Shared(port), Duty::Chat { id: chat, .. }) => {
             let server = standby::connect_shared(&app, chat, port).await;
             let error = server.as_ref().err().map(ToString::to_string).unwrap_or_default();
@@ -89,7 +88,10 @@ async fn dispatch(app: App, worker: Arc<Worker>, purpose: Purpose, mut stream: U
             Ok(link::write_frame(stream, &Outcome { error }).await?)
         }
         (Purpose::Attachment(id), _) => uploads::send_to_worker(&app, &worker, &id, stream).await,
-        (Purpose::Fetch(_) | Purpose::Models(_) | Purpose::Shared(_) | Purpose::Upload(_), Duty::Job { .. }) => {
+        (
+            Purpose::Fetch(_) | Purpose::Models(_) | Purpose::OwnFiles(_) | Purpose::Shared(_) | Purpose::Upload(_),
+            Duty::Job { .. },
+        ) => {
             bail!("not for a job")
         }
     }

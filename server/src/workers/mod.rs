@@ -69,10 +69,12 @@ impl Workers {
 pub async fn adopt(app: &App) -> sqlx::Result<()> {
     for row in app.store.workers().await? {
         if row.runtime == app.runtime.name() {
+            let project = app.store.known_chat(&row.chat_id).await?.project_id;
             app.workers.add(Worker::new(
                 row.id,
                 row.token_hash,
                 Duty::Chat { id: row.chat_id, generation: row.generation },
+                Some(project),
                 app.budget.seize(),
             ));
         } else {

@@ -57,6 +57,36 @@ impl Chat<'_> {
         self.exec(script).ok()
     }
 
+    /// Every file, environment and argument list in its container that has one of `secrets`.
+    pub fn files_holding(&self, secrets: &[&str]) -> String {
+        // In brackets, a pattern does not match itself in an argument list.
+        let patterns: String =
+            secrets.iter().map(|secret| format!(" -e '[{}]{}'", &secret[..1], &secret[1..])).collect();
+        self.sh(&format!(
+            "find / \\( -path /proc -o -path /sys -o -path /dev -o -path /usr \\) -prune -o -type f -print0 2>/dev/null \
+               | LC_ALL=C xargs -0 grep -ls {patterns} || true
+             grep -ls {patterns} /proc/[0-9]*/environ /proc/[0-9]*/cmdline || true"
+        ))
+    }
+
+    /// Sends a message through the API, and returns its event's number.
+    pub fn post(&self, message: Value) -> u64 {
+        self.ok("POST messages", message)["seq"].as_u64().unwrap()
+    }
+
+    /// The first such event after `seq`.
+    #[track_caller]
+    pub fn next(&self, seq: u64, pattern: Value) -> Value {
+        eventually(&pattern.to_string(), || {
+            self.find(&pattern).into_iter().find(|event| event["seq"].as_u64() > Some(seq))
+        })
+    }
+
+    pub fn answer(&self, card: &Value, allows: bool) {
+        let option = card["options"].as_array().unwrap().iter().find(|option| option["allows"] == allows).unwrap();
+        self.ok("POST answers", serde_json::json!({ "card": card["id"], "option": option["id"] }));
+    }
+
     pub fn land(&self) -> Ran {
         self.server.toyon(&["land", &self.id, "--json"])
     }

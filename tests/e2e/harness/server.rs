@@ -63,7 +63,13 @@ impl Setup {
         let model = Helper::start("model-server.mjs", &["--require-key", KEY, "--dump", dump.to_str().unwrap()]);
         let url = model.url.clone();
         self.model = Some(model);
-        self.with_env("ANTHROPIC_API_KEY", KEY).with_env("ANTHROPIC_BASE_URL", &url)
+        let setup = self.with_env("ANTHROPIC_API_KEY", KEY).with_env("ANTHROPIC_BASE_URL", &url);
+        setup.with_env("OPENAI_API_KEY", KEY).with_env("OPENAI_BASE_URL", &format!("{url}/v1"))
+    }
+
+    /// The body of each request that the model server has had, a line each.
+    pub fn model_requests(&self) -> String {
+        fs::read_to_string(self.dir.path().join("model-requests.jsonl")).unwrap_or_default()
     }
 
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
@@ -205,8 +211,7 @@ impl Server {
     }
 
     pub fn call(&self, method: Method, path: &str, body: Value) -> (u16, Value) {
-        let response = self.api(method, path).json(&body).send().unwrap();
-        (response.status().as_u16(), response.json().unwrap_or_default())
+        self.call_as(&self.token(), &format!("{method} {path}"), body)
     }
 
     #[track_caller]
@@ -214,6 +219,25 @@ impl Server {
         let (status, body) = self.call(Method::GET, path, Value::Null);
         assert_eq!(status, 200, "{body}");
         body
+    }
+
+    /// Returns their token.
+    pub fn add_user(&self, name: &str, role: &str) -> String {
+        self.toyon(&["user", "add", name, "--role", role, "--json"]).json()["token"].as_str().unwrap().into()
+    }
+
+    /// From another machine.
+    pub fn toyon_as(&self, token: &str, args: &[&str]) -> Ran {
+        let mut command = self.command(args);
+        command.env("TOYON_HOME", "/nowhere").env("TOYON_URL", self.url("")).env("TOYON_TOKEN", token);
+        command.output().unwrap().into()
+    }
+
+    pub fn call_as(&self, token: &str, request: &str, body: Value) -> (u16, Value) {
+        let (method, path) = request.split_once(' ').unwrap();
+        let response = http().request(method.parse().unwrap(), self.url(&format!("/api/v1{path}"))).bearer_auth(token);
+        let response = response.json(&body).send().unwrap();
+        (response.status().as_u16(), response.json().unwrap_or_default())
     }
 
     pub fn sign_in_link(&self) -> String {

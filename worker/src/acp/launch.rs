@@ -10,19 +10,21 @@ use agent_client_protocol::{Agent, Client, Lines};
 use anyhow::{Context, Result};
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{SetOnce, oneshot, watch};
 use tokio_util::task::AbortOnDropHandle;
 use toyon_proto::text::Tail;
 use toyon_proto::{layout, link};
 
-use super::{output, permission, question};
+use super::{confine, output, permission, question};
 use crate::Worker;
 use crate::process::{self, Family, Process};
 
 pub struct Running {
     pub connection: ConnectionTo<Agent>,
     exit: watch::Receiver<Option<String>>,
-    family: Family,
+    /// The plan that it has asked to have approved.
+    pub plan: Arc<SetOnce<String>>,
+    pub family: Family,
     _tasks: [AbortOnDropHandle<()>; 2],
 }
 
@@ -30,13 +32,15 @@ impl Running {
     pub async fn launch(worker: &Arc<Worker>, wanted: &link::Agent) -> Result<Self> {
         let mut argv = wanted.command.clone();
         if wanted.node > 0 {
-            argv.insert(0, node(wanted.node).await);
+            argv.insert(0, node(wanted).await);
         }
         let (program, args) = argv.split_first().context("the agent has no command")?;
         let mut command = worker.command(program);
         command.args(args).stdin(Stdio::piped()).envs(&wanted.env);
-        let mut process = Process::spawn(command)
-            .with_context(|| format!("The agent's command, {program}, must exist inside the container"))?;
+        let spawned =
+            if wanted.mode() == link::Mode::Plan { confine::spawn(command)? } else { Process::spawn(command) };
+        let mut process =
+            spawned.with_context(|| format!("The agent's command, {program}, must exist inside the container"))?;
 
         let stdin = process.child.stdin.take().expect("piped");
         let stdout = process.child.stdout.take().expect("piped");
@@ -51,14 +55,15 @@ impl Running {
         });
 
         let (connected, connection) = oneshot::channel();
-        let (permitter, asker) = (worker.clone(), worker.clone());
+        let plan = Arc::new(SetOnce::new());
+        let (permitter, asker) = ((worker.clone(), plan.clone()), worker.clone());
         // A handler holds up all other messages, and a card can stay open for hours.
         let client = Client
             .v1()
             .on_receive_request(
                 async move |request: RequestPermissionRequest, responder, _| {
-                    let worker = permitter.clone();
-                    tokio::spawn(async move { responder.respond(permission::decide(&worker, request).await) });
+                    let (worker, plan) = permitter.clone();
+                    tokio::spawn(async move { responder.respond(permission::decide(&worker, &plan, request).await) });
                     Ok(())
                 },
                 agent_client_protocol::on_receive_request!(),
@@ -82,7 +87,7 @@ impl Running {
             }
         });
         let _tasks = [watch_process, converse].map(AbortOnDropHandle::new);
-        Ok(Self { connection: connection.await.context("the agent hung up")?, exit, family, _tasks })
+        Ok(Self { connection: connection.await.context("the agent hung up")?, exit, plan, family, _tasks })
     }
 
     /// Why it stopped answering.
@@ -108,9 +113,17 @@ async fn write_line(mut stdin: ChildStdin, line: String) -> std::io::Result<Chil
 }
 
 /// The image's own Node if it is new enough, since that one surely suits the image's libc. Otherwise Toyon's.
-async fn node(oldest: u32) -> String {
-    let version = process::command("node").arg("--version").output().await.map(|output| output.stdout);
-    let version = String::from_utf8(version.unwrap_or_default()).unwrap_or_default();
-    let major = version.trim_start_matches('v').split('.').next().and_then(|major| major.parse().ok());
-    if major >= Some(oldest) { "node".into() } else { format!("{}/bin/node", layout::NODE) }
+async fn node(wanted: &link::Agent) -> String {
+    let mut best = (None, String::from("node"));
+    for program in ["node".into(), format!("{}/bin/node", layout::NODE), wanted.spare_node.clone()] {
+        let version = process::command(&program).arg("--version").output().await.map(|output| output.stdout);
+        let major = toyon_proto::text::major_version(&String::from_utf8_lossy(&version.unwrap_or_default()));
+        if major > best.0 {
+            best = (major, program);
+        }
+        if major >= Some(wanted.node) {
+            break;
+        }
+    }
+    best.1
 }

@@ -1,31 +1,32 @@
 //! The client side of the Agent Client Protocol.
 
 mod card;
+mod confine;
 mod launch;
 mod offers;
+mod open;
 mod output;
+mod own_files;
 mod permission;
 mod prompt;
 mod question;
+mod steer;
 mod transcript;
 mod update;
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agent_client_protocol::schema::ProtocolVersion;
-use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, CancelNotification, ClientCapabilities, ElicitationCapabilities, ElicitationFormCapabilities,
-    InitializeRequest, LoadSessionRequest, Meta, NewSessionRequest, PromptRequest, ResumeSessionRequest,
-    SessionConfigOption, SessionId, SetSessionModeRequest, StopReason,
+    AgentCapabilities, CancelNotification, ContentBlock, PromptRequest, SessionId, SetSessionConfigOptionRequest,
+    SetSessionModeRequest, StopReason,
 };
-use agent_client_protocol::{Agent, ErrorCode, is_incoming_transport_closed};
+use agent_client_protocol::{ErrorCode, is_incoming_transport_closed};
 use anyhow::{Context, Result, anyhow, bail};
-use toyon_proto::event::{Event, TurnOutcome};
-use toyon_proto::layout;
-use toyon_proto::link::{self, Turn};
+use tokio_util::sync::CancellationToken;
+use toyon_proto::event::TurnOutcome;
+use toyon_proto::link::{self, Desired, Mode, Turn};
 
 use self::launch::Running;
 pub use self::transcript::Transcript;
@@ -42,19 +43,17 @@ pub struct Session {
     can: AgentCapabilities,
 }
 
-fn session_file() -> PathBuf {
-    Path::new(layout::HOME).join(layout::SESSION_FILE)
-}
-
 impl Session {
     /// Carries on with the chat's conversation if there is one.
     pub async fn start(worker: &Arc<Worker>) -> Result<Self> {
         let wanted = worker.desired.subscribe().wait_for(|desired| desired.agent.is_some()).await?.agent.clone();
         let wanted = wanted.expect("just awaited");
         worker.transcript.mute(true);
+        own_files::update(&worker.link, &wanted.own_files)
+            .await
+            .context("Your own configuration could not be copied")?;
         let agent = Running::launch(worker, &wanted).await?;
-        let open = open(worker, &agent.connection, &wanted);
-        let opened = tokio::time::timeout(START_DEADLINE, open).await;
+        let opened = tokio::time::timeout(START_DEADLINE, open::session(worker, &agent.connection, &wanted)).await;
         match opened.with_context(|| format!("The agent did not answer in {START_DEADLINE:?}. Does it speak ACP?"))? {
             Ok((id, can)) => Ok(Self { worker: worker.clone(), wanted, agent, id, can }),
             Err(error) => Err(explain(&agent, error).await),
@@ -66,23 +65,57 @@ impl Session {
         !self.agent.connection.is_incoming_closed() && self.worker.desired.borrow().agent.as_ref() == Some(&self.wanted)
     }
 
-    pub async fn prompt(&self, turn: &Turn) -> Result<TurnOutcome> {
+    pub fn is_planning(&self) -> bool {
+        self.wanted.mode() == Mode::Plan
+    }
+
+    pub fn is_in_wrong_mode(&self) -> bool {
+        self.is_in_wrong_mode_for(&self.worker.desired.borrow())
+    }
+
+    /// One that asks can finish a turn in `auto`, where the worker answers for the person.
+    pub fn is_in_wrong_mode_for(&self, orders: &Desired) -> bool {
+        let (own, wanted) = (self.wanted.mode(), orders.agent.as_ref().map_or(Mode::Auto, link::Agent::mode));
+        own != wanted && (own, wanted) != (Mode::Ask, Mode::Auto)
+    }
+
+    /// Finishes when the agent asks to have a plan approved.
+    pub async fn plan(&self) -> String {
+        self.agent.plan.wait().await.clone()
+    }
+
+    /// `steered` holds the messages that have gone to the agent during this turn.
+    pub async fn prompt(&self, turn: &Turn, steered: &mut HashSet<String>) -> Result<TurnOutcome> {
         let connection = &self.agent.connection;
-        // Agents forget unprompted sessions, so only a prompted one is worth remembering.
-        std::fs::write(session_file(), self.id.0.as_bytes())?;
-        let content = prompt::content(&self.worker.link, turn, self.can.prompt_capabilities.image).await?;
+        open::remember(&self.id)?;
+        let mut content = self.content(turn.prompt.as_ref().context("a turn with no prompt")?).await?;
+        content.extend((!turn.context.is_empty()).then(|| turn.context.clone().into()));
         offers::choose(&self.worker.transcript, connection, &self.id, turn).await?;
         let exchange = async {
-            if !turn.agent_mode.is_empty() {
-                let set_mode = SetSessionModeRequest::new(self.id.clone(), turn.agent_mode.clone());
-                connection.send_request(set_mode).block_task().await?;
+            // Each time, since an agent can change its own.
+            if !self.wanted.own_mode.is_empty() {
+                connection
+                    .send_request(SetSessionModeRequest::new(self.id.clone(), self.wanted.own_mode.clone()))
+                    .block_task()
+                    .await?;
+            }
+            for (id, value) in &self.wanted.options {
+                connection
+                    .send_request(SetSessionConfigOptionRequest::new(self.id.clone(), id.clone(), value.as_str()))
+                    .block_task()
+                    .await?;
             }
             self.worker.transcript.mute(false);
-            if self.worker.desired.borrow().turn.as_ref().is_none_or(|turn| turn.stopping) {
+            if self.is_interrupted() {
                 return Ok(StopReason::Cancelled);
             }
-            let prompt = PromptRequest::new(self.id.clone(), content);
-            connection.send_request(prompt).block_task().await.map(|response| response.stop_reason)
+            let (asked, over) =
+                (connection.send_request(PromptRequest::new(self.id.clone(), content)), CancellationToken::new());
+            let answer = async {
+                let _ends_steering = over.drop_guard_ref();
+                asked.block_task().await.map(|response| response.stop_reason)
+            };
+            tokio::join!(answer, self.steer(steered, &over)).0
         };
         match exchange.await {
             Ok(StopReason::Cancelled) => Ok(TurnOutcome::Stopped),
@@ -95,52 +128,24 @@ impl Session {
         }
     }
 
+    async fn content(&self, prompt: &link::Prompt) -> Result<Vec<ContentBlock>> {
+        prompt::content(&self.worker.link, prompt, self.can.prompt_capabilities.image).await
+    }
+
+    fn is_interrupted(&self) -> bool {
+        let is_stopping = self.worker.desired.borrow().turn.as_ref().is_none_or(|turn| turn.stopping);
+        is_stopping || self.is_in_wrong_mode() || self.agent.plan.initialized()
+    }
+
     pub fn cancel(&self) {
+        self.worker.transcript.expect_end();
         let _ = self.agent.connection.send_notification(CancelNotification::new(self.id.clone()));
     }
-}
 
-async fn open(
-    worker: &Worker,
-    connection: &ConnectionTo<Agent>,
-    wanted: &link::Agent,
-) -> agent_client_protocol::Result<(SessionId, AgentCapabilities)> {
-    let [meta, client_meta] = [&wanted.meta, &wanted.client_meta].map(|json| serde_json::from_str::<Meta>(json).ok());
-    let forms = ElicitationCapabilities::new().form(ElicitationFormCapabilities::new());
-    let client = ClientCapabilities::new().elicitation(forms).meta(client_meta);
-    let initialize = InitializeRequest::new(ProtocolVersion::V1).client_capabilities(client);
-    let can = connection.send_request(initialize).block_task().await?.agent_capabilities;
-    if let Ok(id) = std::fs::read_to_string(session_file()) {
-        let id = SessionId::new(id);
-        if let Some(options) = resume(connection, &can, &id, meta.clone()).await {
-            offers::note_options(&worker.transcript, &options);
-            return Ok((id, can));
-        }
-        worker.journal.record(Event::notice(
-            "The agent could not resume its conversation, so it starts a new one. The files are as they were.",
-        ));
+    /// Ends the agent and all that it started, some of which would outlive a cancel.
+    pub async fn end(self) {
+        self.agent.family.terminate().await;
     }
-    let opened = connection.send_request(NewSessionRequest::new(layout::TREE).meta(meta)).block_task().await?;
-    offers::note_options(&worker.transcript, &opened.config_options);
-    Ok((opened.session_id, can))
-}
-
-/// Returns the session's options, or nothing if it cannot be resumed.
-async fn resume(
-    connection: &ConnectionTo<Agent>,
-    can: &AgentCapabilities,
-    id: &SessionId,
-    meta: Option<Meta>,
-) -> Option<Vec<SessionConfigOption>> {
-    let options = if can.session_capabilities.resume.is_some() {
-        let request = ResumeSessionRequest::new(id.clone(), layout::TREE).meta(meta);
-        connection.send_request(request).block_task().await.ok()?.config_options
-    } else {
-        // Loading replays the history, which the muted transcript drops.
-        let request = can.load_session.then(|| LoadSessionRequest::new(id.clone(), layout::TREE).meta(meta))?;
-        connection.send_request(request).block_task().await.ok()?.config_options
-    };
-    Some(options.unwrap_or_default())
 }
 
 async fn explain(agent: &Running, error: agent_client_protocol::Error) -> anyhow::Error {
@@ -148,7 +153,7 @@ async fn explain(agent: &Running, error: agent_client_protocol::Error) -> anyhow
         return anyhow!(agent.last_words().await);
     }
     if error.code == ErrorCode::AUTH_REQUIRED {
-        return anyhow!("The model provider refused the key. Start the server with a working one, then send again.");
+        return anyhow!("The agent is not signed in, or its key was refused. Sign in again, then send again.");
     }
     let details = error.data.map(|data| format!(" ({data})")).unwrap_or_default();
     anyhow!("The agent reported an error: {}{details}", error.message)

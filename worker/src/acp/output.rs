@@ -59,7 +59,7 @@ impl Reader {
     }
 
     fn complain(&mut self, line: &[u8]) {
-        if !self.complained && !line.trim_ascii().is_empty() {
+        if !self.complained && !self.worker.transcript.is_ending() && !line.trim_ascii().is_empty() {
             self.complained = true;
             let sample = String::from_utf8_lossy(&line[..line.len().min(400)]);
             let text =

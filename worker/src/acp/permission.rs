@@ -4,39 +4,65 @@ use agent_client_protocol::v1::schema::{
     PermissionOptionKind, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
     SelectedPermissionOutcome, ToolKind,
 };
+use tokio::sync::SetOnce;
 use toyon_proto::event::{Event, PermissionOption};
+use toyon_proto::link::Mode;
 use toyon_proto::text::clip;
 
 use super::{card, update};
 use crate::Worker;
 
-pub async fn decide(worker: &Worker, request: RequestPermissionRequest) -> RequestPermissionResponse {
-    RequestPermissionResponse::new(match choose(worker, request).await {
+const MAX_TITLE_BYTES: usize = 64 << 10;
+
+pub async fn decide(
+    worker: &Worker,
+    plan: &SetOnce<String>,
+    request: RequestPermissionRequest,
+) -> RequestPermissionResponse {
+    // An agent's own ways to approve a plan would also pick its mode, so the turn ends and Toyon asks.
+    let fields = &request.tool_call.fields;
+    let is_planning = worker.desired.borrow().agent.as_ref().is_some_and(|agent| agent.mode() == Mode::Plan);
+    let proposed = fields.raw_input.as_ref().and_then(|input| input["plan"].as_str()).map(String::from);
+    let proposed = proposed.or_else(|| is_planning.then(|| worker.transcript.last_words()));
+    let chosen = match proposed.filter(|_| fields.kind == Some(ToolKind::SwitchMode)) {
+        Some(text) => plan.set(text).ok().and(None),
+        None => choose(worker, request).await,
+    };
+    RequestPermissionResponse::new(match chosen {
         Some(option) => RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option)),
         None => RequestPermissionOutcome::Cancelled,
     })
 }
 
 async fn choose(worker: &Worker, request: RequestPermissionRequest) -> Option<String> {
-    let ask = worker.desired.borrow().turn.as_ref()?.ask;
-    let is_plan = request.tool_call.fields.kind == Some(ToolKind::SwitchMode);
-    let allow = request.options.iter().find(|option| option.kind == PermissionOptionKind::AllowOnce);
-    if let Some(allow) = allow.filter(|_| !ask && !is_plan) {
+    let mode = {
+        let orders = worker.desired.borrow();
+        orders.turn.as_ref().filter(|turn| !turn.stopping).and(orders.agent.as_ref())?.mode()
+    };
+    let of_kind = |kind| request.options.iter().find(|option| option.kind == kind);
+    let allow = of_kind(PermissionOptionKind::AllowOnce);
+    if let Some(allow) = allow.or(of_kind(PermissionOptionKind::AllowAlways)).filter(|_| mode == Mode::Auto) {
         return Some(allow.option_id.to_string());
     }
 
-    let options = request.options.iter().map(|option| PermissionOption {
+    // "Always" would let later actions through with no card. Mode auto is the way to stop being asked.
+    let offered =
+        request.options.iter().filter(|option| option.kind != PermissionOptionKind::AllowAlways || allow.is_none());
+    let options = offered.map(|option| PermissionOption {
         id: option.option_id.to_string(),
         name: option.name.clone(),
         allows: matches!(option.kind, PermissionOptionKind::AllowOnce | PermissionOptionKind::AllowAlways),
     });
+    // A title may only describe a command, and it is the command that the person approves.
+    let fields = &request.tool_call.fields;
+    let title = fields.raw_input.as_ref().and_then(|input| input["command"].as_str()).or(fields.title.as_deref());
     card::ask(worker, |id| {
         if let Some(call) = serde_json::to_value(&request.tool_call).ok().and_then(update::translate_call) {
             worker.transcript.add(call);
         }
         Event::PermissionRequested {
             id,
-            title: clip(request.tool_call.fields.title.as_deref().unwrap_or("The agent asks for permission"), 4 << 10),
+            title: clip(title.unwrap_or("The agent asks for permission"), MAX_TITLE_BYTES),
             tool_call: request.tool_call.tool_call_id.to_string(),
             options: options.collect(),
         }

@@ -1,4 +1,4 @@
-//! A turn's text and files, as ACP's content.
+//! A message's text and files, as ACP's content.
 
 use std::path::Path;
 
@@ -6,16 +6,16 @@ use agent_client_protocol::v1::schema::{ContentBlock, ImageContent};
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use toyon_proto::link::open::Purpose;
-use toyon_proto::link::{Attachment, Outcome, Turn, read_frame};
+use toyon_proto::link::{Attachment, Outcome, Prompt, read_frame};
 
 use crate::link::Link;
 
 /// Providers take an image of up to 5 MB as base64. The agent can still read a larger one from its path.
 const MAX_SHOWN_IMAGE_BYTES: u64 = 3_750_000;
 
-pub async fn content(link: &Link, turn: &Turn, takes_images: bool) -> Result<Vec<ContentBlock>> {
-    let mut blocks = vec![turn.text.clone().into()];
-    for file in &turn.attachments {
+pub async fn content(link: &Link, prompt: &Prompt, takes_images: bool) -> Result<Vec<ContentBlock>> {
+    let mut blocks = vec![prompt.text.clone().into()];
+    for file in &prompt.attachments {
         let size =
             download(link, file).await.with_context(|| format!("{} did not arrive. Send it again", file.path))?;
         if takes_images && file.media_type.starts_with("image/") && size <= MAX_SHOWN_IMAGE_BYTES {

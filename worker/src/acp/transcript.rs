@@ -1,13 +1,16 @@
 //! Passes an agent's updates to the journal, marking replies that were cut and begun again.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
 
 use toyon_proto::event::{Event, Offers, StepStatus, ToolCall, Words};
+use toyon_proto::text::Tail;
 
 use crate::link::Journal;
 
 /// Even with every byte escaped, this much text fits in an event.
 const MAX_TEXT_BYTES: usize = 128 << 10;
+const MAX_OPEN_COMMANDS: usize = 64;
 
 pub struct Transcript {
     journal: Journal,
@@ -19,9 +22,17 @@ pub struct Transcript {
 #[derive(Default)]
 struct Reply {
     muted: bool,
+    is_ending: bool,
     message: Option<String>,
     /// The cut is seen on another socket than the agent's updates, so it may be known before the last of them.
     cut: bool,
+    /// What it has said since its last tool call.
+    words: String,
+    /// The latest tool call that would switch its mode, whose output is its plan.
+    switch: Option<String>,
+    /// Of commands that are running.
+    outputs: HashMap<String, Tail>,
+    context: (u64, u64),
 }
 
 impl Transcript {
@@ -34,12 +45,42 @@ impl Transcript {
         *self.reply() = Reply { muted, ..Reply::default() };
     }
 
+    /// The agent has been told to stop, and is about to be ended.
+    pub fn expect_end(&self) {
+        self.reply().is_ending = true;
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.reply().is_ending
+    }
+
     pub fn reply_was_cut(&self) {
         self.reply().cut = true;
     }
 
     pub fn close_reply(&self) {
         self.reply().close();
+    }
+
+    pub fn last_words(&self) -> String {
+        self.reply().words.clone()
+    }
+
+    pub fn add_output(&self, call: &str, piece: &str) {
+        let outputs = &mut self.reply().outputs;
+        if outputs.len() < MAX_OPEN_COMMANDS || outputs.contains_key(call) {
+            outputs.entry(call.into()).or_default().push(piece.as_bytes());
+        }
+    }
+
+    pub fn take_output(&self, call: &str) -> Option<String> {
+        self.reply().outputs.remove(call).map(|output| output.text())
+    }
+
+    pub fn note_context(&self, used: u64, size: u64) {
+        if std::mem::replace(&mut self.reply().context, (used, size)) != (used, size) {
+            self.journal.record(Event::ContextUsed { used, size });
+        }
     }
 
     pub fn offers(&self) -> Offers {
@@ -63,6 +104,23 @@ impl Transcript {
         }
         if let Some(message) = reply.superseded_by(&event) {
             self.journal.record(Event::Superseded { message });
+            reply.words.clear();
+        }
+        match &event {
+            Event::AgentText(Words { text, parent: None, .. }) if reply.words.len() < MAX_TEXT_BYTES => {
+                reply.words.push_str(text)
+            }
+            Event::ToolCall(ToolCall { id, kind, title, output, .. }) => {
+                if kind.as_deref() == Some("switch_mode") {
+                    reply.switch = Some(id.clone());
+                }
+                match (reply.switch.as_ref() == Some(id), output) {
+                    (true, Some(plan)) => reply.words.clone_from(plan),
+                    (false, _) if title.is_some() => reply.words.clear(),
+                    _ => {}
+                }
+            }
+            _ => {}
         }
         if let Event::AgentText(Words { text, .. }) | Event::AgentThought(Words { text, .. }) = &mut event
             && text.len() > MAX_TEXT_BYTES

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use toyon_proto::event::{Edit, Event, PlanEntry, StepStatus, ToolCall, Words};
 use toyon_proto::layout;
-use toyon_proto::text::clip;
+use toyon_proto::text::{clip, fenced};
 
 use super::offers;
 use crate::Worker;
@@ -31,6 +31,11 @@ enum Update {
     #[serde(rename = "available_commands_update")]
     Commands {
         available_commands: Value,
+    },
+    #[serde(rename = "usage_update")]
+    Usage {
+        used: u64,
+        size: u64,
     },
     #[serde(rename = "config_option_update")]
     Options {
@@ -60,6 +65,8 @@ struct Call {
     kind: Option<String>,
     status: Option<StepStatus>,
     content: Option<Vec<Value>>,
+    #[serde(default)]
+    raw_output: Value,
     #[serde(default, rename = "_meta")]
     meta: Value,
 }
@@ -70,13 +77,19 @@ pub fn take(worker: &Worker, params: &str) {
     match update {
         Update::AgentMessageChunk(chunk) => transcript.add(Event::AgentText(words(chunk))),
         Update::AgentThoughtChunk(chunk) => transcript.add(Event::AgentThought(words(chunk))),
-        Update::ToolCall(call) => {
+        Update::ToolCall(mut call) => {
+            // Zed's way to stream a command's output, which Codex uses in place of `content`.
+            let piece =
+                ["terminal_output", "terminal_output_delta"].iter().find_map(|key| call.meta[key]["data"].as_str());
+            piece.inspect(|piece| transcript.add_output(&call.tool_call_id, piece));
             if matches!(call.status, Some(StepStatus::Completed | StepStatus::Failed)) {
                 worker.edits.suspect();
+                call.raw_output = transcript.take_output(&call.tool_call_id).map_or(call.raw_output, Value::from);
             }
             tool_call(call).into_iter().for_each(|event| transcript.add(event));
         }
         Update::Plan { entries } => transcript.add(Event::Plan { entries }),
+        Update::Usage { used, size } => transcript.note_context(used, size),
         Update::Commands { available_commands } => offers::note_commands(transcript, &available_commands),
         Update::Options { config_options } => offers::note_options(transcript, &config_options),
     }
@@ -98,7 +111,9 @@ pub fn translate_call(call: Value) -> Option<Event> {
 
 fn tool_call(call: Call) -> Option<Event> {
     let content = call.content.unwrap_or_default();
-    let output: Vec<_> = content.iter().filter_map(|item| item["content"]["text"].as_str()).collect();
+    let mut output: Vec<_> =
+        content.iter().filter_map(|item| item["content"]["text"].as_str().map(String::from)).collect();
+    output.extend(call.raw_output.as_str().filter(|raw| content.is_empty() && !raw.is_empty()).map(fenced));
     let edits: Vec<_> = content.iter().filter_map(edit).take(MAX_EDITS).collect();
     let call = ToolCall {
         id: call.tool_call_id,

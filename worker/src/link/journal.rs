@@ -1,6 +1,7 @@
 //! Events wait here until the control plane has stored them.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use futures::Stream;
 use tokio::sync::watch;
@@ -11,6 +12,9 @@ use toyon_proto::link::Entries;
 const MAX_HELD_BYTES: usize = 8 << 20;
 const MAX_BATCH_BYTES: usize = 1 << 20;
 const MAX_MERGED_TEXT_BYTES: usize = 32 << 10;
+/// How keys and tokens start. The control plane can mask one only if it arrives in one event.
+const KEY_PREFIXES: [&str; 9] = ["sk-", "ghp_", "gho_", "github_pat_", "glpat-", "eyJ", "AIza", "key_", "rt_"];
+const KEY_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default)]
 pub struct Journal(watch::Sender<Pending>);
@@ -41,6 +45,9 @@ impl Journal {
     pub fn batches(&self) -> impl Stream<Item = Entries> + use<> {
         futures::stream::unfold((self.clone(), 0), |(journal, sent)| async move {
             journal.until(|pending| pending.acknowledged >= sent && pending.last() > pending.acknowledged).await;
+            if journal.0.borrow().ends_in_key() {
+                let _ = tokio::time::timeout(KEY_PATIENCE, journal.until(|pending| !pending.ends_in_key())).await;
+            }
             let mut batch = Entries::default();
             journal.0.send_modify(|pending| batch = pending.batch());
             let sent = batch.first + batch.events.len() as u64 - 1;
@@ -66,6 +73,14 @@ struct Pending {
 impl Pending {
     fn last(&self) -> u64 {
         self.acknowledged + self.sealed.len() as u64 + u64::from(self.open.is_some())
+    }
+
+    /// Whether the latest text stops in what may be the middle of a key.
+    fn ends_in_key(&self) -> bool {
+        let Some(Event::AgentText(words) | Event::AgentThought(words)) = &self.open else { return false };
+        let word =
+            words.text.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next().unwrap_or_default();
+        !word.is_empty() && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix) || prefix.starts_with(word))
     }
 
     fn push(&mut self, event: Event) {

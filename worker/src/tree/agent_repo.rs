@@ -64,6 +64,15 @@ impl AgentRepo {
         Ok(std::fs::write(git_dir().join("HEAD"), format!("ref: refs/heads/{branch}\n"))?)
     }
 
+    /// Without git, since a message is waiting. Only `point` has written the branch so far.
+    pub fn rename_branch(&mut self, branch: String) {
+        let old = std::mem::replace(&mut self.branch, branch);
+        let file = |branch: &str| git_dir().join("refs/heads").join(branch);
+        if old != self.branch && std::fs::rename(file(&old), file(&self.branch)).is_ok() {
+            let _ = std::fs::write(git_dir().join("HEAD"), format!("ref: refs/heads/{}\n", self.branch));
+        }
+    }
+
     pub fn set_author(&mut self, author: [String; 2]) {
         if self.author != author {
             self.author = author;

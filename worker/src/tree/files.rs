@@ -57,6 +57,14 @@ pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String
     own.git(["write-tree"]).text().await
 }
 
+/// The size of the files that are new or changed since the last `record`.
+pub async fn unrecorded_bytes(own: &Repo) -> Result<u64> {
+    let paths = own.git(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]).bytes().await?;
+    let files = records(&paths)
+        .filter_map(|path| Path::new(layout::TREE).join(OsStr::from_bytes(path)).symlink_metadata().ok());
+    Ok(files.map(|file| file.len()).sum())
+}
+
 /// After the agent's index has been reset, has it track the same ignored files as the checkpoint does.
 pub async fn share_ignored(own: &Repo, agents: &AgentRepo) -> Result<()> {
     let (ours, theirs) =

@@ -9,7 +9,9 @@ mod files;
 mod transfer;
 
 use std::ffi::OsStr;
+use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -20,6 +22,8 @@ use toyon_proto::link::{self, Checkpoint};
 
 use self::agent_repo::AgentRepo;
 use crate::link::Link;
+
+const MAX_INTERIM_BYTES: u64 = 8 << 20;
 
 pub struct Tree {
     link: Link,
@@ -37,6 +41,7 @@ pub enum Occasion {
     EndOfTurn(u32),
     /// Any change counts, to the conversation too.
     Asked,
+    /// Only if files have changed, and not by much: a download would be stored at each of its sizes.
     IfEdited,
 }
 
@@ -105,14 +110,18 @@ impl Tree {
         self.save_position()
     }
 
-    /// A spare learns its owner and its agent only when it is claimed.
+    /// A spare learns its owner, its branch and its agent only when it is claimed.
     pub fn follow(&mut self, wanted: link::Tree) {
         self.agents.set_author([wanted.author_name, wanted.author_email]);
+        self.agents.rename_branch(wanted.branch);
         self.conversation = wanted.conversation;
     }
 
     /// Returns whether the files differ from the previous checkpoint's.
     pub async fn checkpoint(&mut self, occasion: Occasion) -> Result<bool> {
+        if occasion == Occasion::IfEdited && files::unrecorded_bytes(&self.own).await? > MAX_INTERIM_BYTES {
+            return Ok(false);
+        }
         let base = self.position.base.as_str();
         let (tree, head, previous) = tokio::join!(
             files::record(&self.own, &self.agents, base),
@@ -133,6 +142,28 @@ impl Tree {
             self.stored = checkpoint;
         }
         Ok(tree != previous)
+    }
+
+    /// The files as they are now, for `restore_modes`.
+    pub async fn record(&self) -> Result<String> {
+        files::record(&self.own, &self.agents, &self.position.base).await
+    }
+
+    /// Undoes what only `chmod` has done since `before`.
+    pub async fn restore_modes(&self, before: &str) -> Result<()> {
+        let changes =
+            self.own.git(["diff-tree", "-r", "-z", "--no-renames", before, &self.record().await?]).bytes().await?;
+        let mut fields = toyon_git::records(&changes);
+        while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
+            if let [mode @ (":100644" | ":100755"), "100644" | "100755", old, new, _] =
+                str::from_utf8(header)?.split(' ').collect::<Vec<_>>()[..]
+                && old == new
+            {
+                let mode = Permissions::from_mode(if mode == ":100755" { 0o755 } else { 0o644 });
+                std::fs::set_permissions(Path::new(layout::TREE).join(OsStr::from_bytes(path)), mode)?;
+            }
+        }
+        Ok(())
     }
 
     /// Switches the files that differ between two commits, as a checkout would.

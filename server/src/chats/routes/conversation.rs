@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 /// Start a chat with its first message
 #[utoipa::path(post, path = "/chats", responses((status = OK, body = Sent)))]
 pub async fn start_chat(State(app): State<App>, actor: Actor, Json(new): Json<NewChat>) -> Result<Json<Sent>> {
-    Ok(Json(start::start(&app, &actor, new).await?))
+    Ok(Json(start::start(&app, &actor, new, None).await?))
 }
 
 /// Send a message, which waits for its turn

@@ -1,12 +1,12 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{Accepted, AtTurn, Rename, Started};
+use toyon_proto::api::{Accepted, AtTurn, Combine, Rename, Started, UndoRewind};
 use toyon_proto::event::Event;
 
 use crate::app::App;
 use crate::auth::Actor;
-use crate::chats::{headline, history, to_drive, to_read};
+use crate::chats::{combine, headline, history, to_drive, to_read};
 use crate::error::{Error, Result};
 use crate::reconciler;
 
@@ -70,4 +70,26 @@ pub async fn fork_chat(
     Json(at): Json<AtTurn>,
 ) -> Result<Json<Started>> {
     Ok(Json(Started { chat: history::fork(&app, &actor, &id, at.turn).await? }))
+}
+
+/// Undo the latest rewind, if no file has changed since
+#[utoipa::path(post, path = "/chats/{id}/undo-rewind", responses((status = OK, body = Accepted)))]
+pub async fn undo_rewind(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<String>,
+    Json(undo): Json<UndoRewind>,
+) -> Result<Json<Accepted>> {
+    Ok(Json(Accepted { seq: history::undo_rewind(&app, &actor, &id, undo.rewind).await? }))
+}
+
+/// Merge another chat's changes into this one's files
+#[utoipa::path(post, path = "/chats/{id}/combine", responses((status = OK, body = Accepted)))]
+pub async fn combine_chats(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<String>,
+    Json(Combine { from }): Json<Combine>,
+) -> Result<Json<Accepted>> {
+    Ok(Json(Accepted { seq: combine::combine(&app, &actor, &id, &from).await? }))
 }

@@ -1,4 +1,5 @@
 mod conversation;
+mod direction;
 mod lifecycle;
 mod personal;
 mod reading;
@@ -27,5 +28,11 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(lifecycle::archive_chat))
         .routes(routes!(lifecycle::restore_chat))
         .routes(routes!(lifecycle::rewind_chat))
+        .routes(routes!(lifecycle::undo_rewind))
         .routes(routes!(lifecycle::fork_chat))
+        .routes(routes!(lifecycle::combine_chats))
+        .routes(routes!(direction::set_mode))
+        .routes(routes!(direction::approve_plan))
+        .routes(routes!(direction::answer_proposal))
+        .routes(routes!(direction::resume_chat))
 }

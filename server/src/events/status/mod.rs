@@ -1,18 +1,20 @@
 //! Where a chat stands: a pure fold over its events, which also decides what may come next.
 
+mod queue;
 mod turn;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use toyon_proto::api::ChatState;
-use toyon_proto::event::{Checkpoint, Event, Message, Mode, Person, TurnOutcome, WorkerState};
+use toyon_proto::event::{Budget, Checkpoint, Event, Mode, Pause, PauseReason, Person, TurnOutcome, WorkerState};
 
+use self::queue::Queued;
 use self::turn::Card;
 pub use self::turn::Turn;
 
-const MAX_QUEUED: usize = 50;
 const MAX_UNHEARD: usize = 10;
+const MAX_PAUSE_BYTES: usize = 1 << 10;
 const MAX_CONFLICTS: usize = 200;
 
 /// Stored as JSON, so new fields need defaults.
@@ -22,10 +24,14 @@ pub struct Status {
     pub turns: u32,
     pub mode: Mode,
     pub options: BTreeMap<String, String>,
-    /// The ids of messages that wait for their turn.
-    pub queue: VecDeque<String>,
+    pub queue: VecDeque<Queued>,
     pub turn: Option<Turn>,
     pub last_turn_failed: bool,
+    pub paused: Option<Paused>,
+    /// The plan that waits for approval.
+    pub plan: Option<u64>,
+    /// If not the server's usual one.
+    pub budget: Option<Budget>,
     pub shell: Option<Shell>,
     /// The latest events that the agent is to be told of with the next message.
     pub unheard: Vec<u64>,
@@ -40,10 +46,22 @@ pub struct Status {
     /// Rises with each rewind. Workers and copies of an earlier one are out of date.
     pub generation: u64,
     pub landing: Option<Landing>,
+    /// How many times it has landed.
+    pub landings: u32,
     pub sync: Option<Sync>,
     /// The files that a sync left in conflict, until a turn or an edit has had the chance to resolve them.
     pub conflicts: Vec<String>,
     pub archive: Archive,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Paused {
+    pub seq: u64,
+    pub pause: Pause,
+    /// The message whose turn it stopped.
+    pub interrupted: Option<String>,
+    /// That turn's.
+    pub mode: Mode,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,20 +112,59 @@ impl Status {
     pub fn apply(&mut self, seq: u64, event: &Event) -> Result<(), Refusal> {
         match event {
             Event::UserMessage(message) => self.enqueue(message)?,
-            Event::MessageMoved { id, before } => {
-                let from = self.place_of(id)?;
-                let to = before.as_deref().map_or(Ok(self.queue.len()), |before| self.place_of(before))?;
-                self.queue.remove(from);
-                self.queue.insert(to - usize::from(to > from), id.clone());
+            Event::MessageMoved { id, before } => self.move_message(id, before.as_deref())?,
+            Event::MessageWithdrawn { id } => drop(self.queue.remove(self.place_to_change(id)?)),
+            Event::Steered { message } => {
+                let place = self
+                    .steers()
+                    .find(|queued| queued.id == *message)
+                    .and_then(|queued| self.place_of(&queued.id).ok());
+                self.queue.remove(place.ok_or(OUT_OF_ORDER)?);
             }
-            Event::MessageWithdrawn { id } => drop(self.queue.remove(self.place_of(id)?)),
+            Event::ModeChanged { mode, .. } => {
+                self.require_open()?;
+                let running = self
+                    .turn
+                    .iter_mut()
+                    .map(|turn| &mut turn.mode)
+                    .chain(self.paused.iter_mut().map(|paused| &mut paused.mode));
+                running.chain(self.queue.iter_mut().map(|queued| &mut queued.mode)).for_each(|own| *own = *mode);
+                self.mode = *mode;
+                // Except from `ask` to `auto`, the agent is started again, and does not wait for its answer.
+                if let Some(turn) = self
+                    .turn
+                    .as_mut()
+                    .filter(|turn| turn.started_in != *mode && (turn.started_in, *mode) != (Mode::Ask, Mode::Auto))
+                {
+                    turn.started_in = *mode;
+                    turn.cards.clear();
+                }
+            }
+            Event::PlanProposed { .. } => {
+                require(self.turn.is_some(), OUT_OF_ORDER)?;
+                self.plan = Some(seq).filter(|_| self.queue.is_empty());
+            }
+            Event::ChatsProposed { .. } => self.attention = seq,
+            Event::Paused(pause) => self.pause(seq, pause)?,
+            Event::Resumed { onto, .. } => {
+                self.paused.take().ok_or("This chat is not paused.")?;
+                if let Some(onto) =
+                    onto.clone().filter(|_| self.turn.is_none() && self.landing.is_none() && self.sync.is_none())
+                {
+                    self.sync = Some(Sync { seq, onto, landed: None });
+                }
+                self.try_worker_again();
+            }
+            Event::BudgetSet { budget, .. } => self.budget = Some(*budget),
             Event::TurnStarted { turn, message, .. } => {
                 require(self.next_message() == Some(message) && *turn == self.turns + 1, OUT_OF_ORDER)?;
-                self.queue.pop_front();
+                let mode = self.queue.pop_front().map_or(self.mode, |queued| queued.mode);
                 self.turns = *turn;
                 self.topic.get_or_insert_with(|| message.clone());
                 self.turn = Some(Turn {
                     message: message.clone(),
+                    mode,
+                    started_in: mode,
                     stopping: false,
                     cards: Vec::new(),
                     news: std::mem::take(&mut self.unheard),
@@ -134,7 +191,10 @@ impl Status {
                 card.answer = Some(serde_json::json!(values).to_string());
             }
             Event::StopRequested { .. } => {
-                require(self.is_working(), "The agent is not working.")?;
+                require(
+                    self.is_working() || self.paused.is_some() || self.plan.is_some(),
+                    "The agent is not working.",
+                )?;
                 self.stop();
             }
             Event::ShellRequested { command, .. } => {
@@ -148,11 +208,17 @@ impl Status {
                 self.shell.take().ok_or(OUT_OF_ORDER)?;
                 self.tell_agent(seq);
             }
-            Event::FilesEdited { .. } => self.tell_agent(seq),
+            Event::FilesEdited { .. } | Event::OutboundAllowed { .. } | Event::ProposalAnswered { .. } => {
+                self.tell_agent(seq)
+            }
+            Event::Combined { conflicts, .. } => {
+                self.add_conflicts(conflicts);
+                self.tell_agent(seq);
+            }
             Event::TurnEnded { turn, outcome, .. } => {
                 require(self.turn.is_some() && *turn == self.turns, OUT_OF_ORDER)?;
                 self.turn = None;
-                self.last_turn_failed = *outcome == TurnOutcome::Failed;
+                self.last_turn_failed = *outcome == TurnOutcome::Failed && self.paused.is_none();
                 if *outcome == TurnOutcome::Done {
                     self.conflicts.clear();
                 }
@@ -180,7 +246,7 @@ impl Status {
             Event::Landed { commit, .. } => {
                 let landing = self.landing.take().ok_or(OUT_OF_ORDER)?;
                 self.sync = Some(Sync { seq, onto: commit.clone(), landed: Some(landing.checkpoint.commit) });
-                self.topic = None;
+                (self.topic, self.landings) = (None, self.landings + 1);
             }
             Event::LandingFailed { .. } => {
                 self.landing.take().ok_or(OUT_OF_ORDER)?;
@@ -193,14 +259,14 @@ impl Status {
             }
             Event::Synced { conflicts, .. } => {
                 self.sync.take().ok_or(OUT_OF_ORDER)?;
-                self.conflicts.splice(..0, conflicts.iter().filter(|path| path.len() <= 1024).cloned());
-                self.conflicts.truncate(MAX_CONFLICTS);
+                self.add_conflicts(conflicts);
             }
-            Event::Rewound { checkpoint, .. } => {
+            Event::Rewound { checkpoint, .. } | Event::RewindUndone { checkpoint, .. } => {
                 self.require_idle()?;
                 self.checkpoint = Some(checkpoint.clone());
                 self.conflicts.clear();
                 self.unheard.clear();
+                (self.plan, self.paused) = (None, None);
                 (self.generation, self.unsaved, self.last_turn_failed) = (seq, false, false);
             }
             Event::Forked { turn, mode, checkpoint, .. } => {
@@ -231,6 +297,8 @@ impl Status {
             | Event::ToolCall(_)
             | Event::Plan { .. }
             | Event::AgentOffers(_)
+            | Event::ContextUsed { .. }
+            | Event::OutboundRefused { .. }
             | Event::Progress { .. }
             | Event::Command { .. }
             | Event::Server { .. }
@@ -239,26 +307,26 @@ impl Status {
         Ok(())
     }
 
-    fn enqueue(&mut self, message: &Message) -> Result<(), Refusal> {
+    fn pause(&mut self, seq: u64, pause: &Pause) -> Result<(), Refusal> {
         self.require_open()?;
-        match &message.replaces {
-            Some(old) => {
-                let place = self.place_of(old)?;
-                self.queue[place].clone_from(&message.id);
-            }
-            None => {
-                require(self.queue.len() < MAX_QUEUED, "50 messages are already waiting. Wait, or stop the chat.")?;
-                self.queue.push_back(message.id.clone());
-            }
+        let is_news = |earlier: &Paused| ![pause.reason, PauseReason::Waiting].contains(&earlier.pause.reason);
+        require(self.paused.as_ref().is_none_or(is_news) && pause.text.len() <= MAX_PAUSE_BYTES, OUT_OF_ORDER)?;
+        // A turn that a person has stopped stays stopped.
+        let running = self.turn.as_ref().filter(|turn| !turn.stopping).map(|turn| turn.message.clone());
+        let mode = self.turn.as_ref().map_or(self.mode, |turn| turn.mode);
+        let (interrupted, mode) =
+            self.paused.take().map_or((running, mode), |earlier| (earlier.interrupted, earlier.mode));
+        self.paused = Some(Paused { seq, pause: pause.clone(), interrupted, mode });
+        self.stop_turn();
+        if pause.reason != PauseReason::Waiting {
+            self.attention = seq;
         }
-        (self.mode, self.options) = (message.mode, message.options.clone());
-        self.try_worker_again();
         Ok(())
     }
 
-    fn place_of(&self, message: &str) -> Result<usize, Refusal> {
-        let gone = "That message is no longer waiting: its turn has started, or it was edited or withdrawn.";
-        self.queue.iter().position(|id| id == message).ok_or(gone)
+    fn add_conflicts(&mut self, paths: &[String]) {
+        self.conflicts.splice(..0, paths.iter().filter(|path| path.len() <= 1024).cloned());
+        self.conflicts.truncate(MAX_CONFLICTS);
     }
 
     fn open_card(&mut self, id: &str) -> Result<&mut Card, Refusal> {
@@ -292,12 +360,17 @@ impl Status {
 
     fn stop(&mut self) {
         self.queue.clear();
+        (self.paused, self.plan) = (None, None);
+        self.stop_turn();
+        if let Some(shell) = &mut self.shell {
+            shell.stopping = true;
+        }
+    }
+
+    fn stop_turn(&mut self) {
         if let Some(turn) = &mut self.turn {
             turn.stopping = true;
             turn.cards.clear();
-        }
-        if let Some(shell) = &mut self.shell {
-            shell.stopping = true;
         }
     }
 
@@ -323,16 +396,19 @@ impl Status {
     /// The message whose turn can start now.
     pub fn next_message(&self) -> Option<&String> {
         let free = self.worker == WorkerState::Ready && self.turn.is_none() && self.landing.is_none();
-        self.queue.front().filter(|_| free && self.sync.is_none() && self.shell.is_none())
+        self.queue
+            .front()
+            .filter(|_| free && self.sync.is_none() && self.shell.is_none() && self.paused.is_none())
+            .map(|queued| &queued.id)
     }
 
     pub fn open_cards(&self) -> impl Iterator<Item = &Card> {
         self.turn.iter().flat_map(|turn| &turn.cards).filter(|card| card.answer.is_none())
     }
 
-    /// Whether there is anything for a Stop to end.
-    fn is_working(&self) -> bool {
-        self.turn.is_some() || !self.queue.is_empty() || self.shell.is_some()
+    /// Whether something runs, or is about to.
+    pub fn is_working(&self) -> bool {
+        self.turn.is_some() || (!self.queue.is_empty() && self.paused.is_none()) || self.shell.is_some()
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -361,6 +437,8 @@ impl Status {
             None if self.shell.is_some() => ChatState::Working,
             None if self.worker == WorkerState::Failed => ChatState::Failed,
             None if self.landing.is_some() => ChatState::Landing,
+            None if self.paused.is_some() => ChatState::Paused,
+            None if self.plan.is_some() => ChatState::Waiting,
             None if self.queue.is_empty() && self.last_turn_failed => ChatState::Failed,
             None if self.queue.is_empty() => ChatState::Idle,
             None if self.worker == WorkerState::Ready && self.turns > 0 => ChatState::Working,

@@ -1,12 +1,25 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use toyon_proto::event::PermissionOption;
+use toyon_proto::event::{Message, PermissionOption};
 
 use super::*;
 
 fn message(id: String, replaces: Option<String>) -> Message {
     let by = Person { id: "u".into(), name: "user".into() };
-    Message { id, by, text: "go".into(), mode: Mode::Auto, attachments: vec![], options: BTreeMap::new(), replaces }
+    Message {
+        id,
+        by,
+        text: "go".into(),
+        mode: Mode::Auto,
+        attachments: vec![],
+        options: BTreeMap::new(),
+        replaces,
+        steer: true,
+    }
+}
+
+fn ids(status: &Status) -> Vec<String> {
+    status.queue.iter().map(|queued| queued.id.clone()).collect()
 }
 
 /// The `choice`th kind of event, aimed at `status` so that it often applies.
@@ -20,7 +33,7 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
         0..=2 => Event::UserMessage(message(format!("m{seq}"), None)),
         3..=6 => Event::TurnStarted {
             turn: status.turns + 1,
-            message: status.queue.front().cloned().unwrap_or_default(),
+            message: ids(status).into_iter().next().unwrap_or_default(),
             from: "c".into(),
         },
         7..=9 => Event::TurnEnded { turn: status.turns, outcome: TurnOutcome::Done, error: None },
@@ -43,12 +56,17 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
         25 => Event::LandingFailed { reason: "no".into(), conflicts: vec![] },
         26 => Event::SyncRequested { onto: "t".into() },
         27..=28 => Event::Synced { conflicts: vec![], error: None },
-        29 => Event::Rewound { turn: 1, by, checkpoint },
+        29 => Event::Rewound { turn: 1, by, previous: checkpoint.clone(), checkpoint },
         30 => Event::ArchiveRequested { by },
         31 => Event::Archived,
         32 => Event::ArchiveFailed { reason: "no".into() },
         33 => Event::Restored { by },
         34 => Event::ShellRequested { command: "ls".into(), by },
+        35 => Event::Paused(Pause::new(PauseReason::ChatBudget, "paused")),
+        36 => Event::Resumed { by: None, onto: seq.is_multiple_of(2).then(|| "t".into()) },
+        37 => Event::ModeChanged { mode: [Mode::Auto, Mode::Ask, Mode::Plan][seq as usize % 3], by },
+        38 => Event::Steered { message: ids(status).pop().unwrap_or_default() },
+        39 => Event::PlanProposed { text: "plan".into(), is_reply: false },
         _ => Event::ShellEnded { command: "ls".into(), exit: Some(0), output: String::new() },
     }
 }
@@ -57,7 +75,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..37u8, 0..300)) {
+    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..42u8, 0..300)) {
         let mut status = Status::default();
         let mut started = Vec::new();
         for (seq, choice) in (1..).zip(choices) {
@@ -72,6 +90,8 @@ proptest! {
             let busy = [status.turn.is_some(), status.landing.is_some(), status.sync.is_some()];
             prop_assert!(busy.iter().filter(|busy| **busy).count() <= 1, "one thing at a time: {:?}", status);
             prop_assert!(status.turn.is_none() || status.worker == WorkerState::Ready);
+            prop_assert!(status.paused.is_none() || status.turn.as_ref().is_none_or(|turn| turn.stopping));
+            prop_assert!(status.plan.is_none() || status.queue.is_empty());
             prop_assert!(status.shell.is_none() || status.landing.is_none());
             if status.archive == Archive::Done {
                 prop_assert!(!status.unsaved && !status.has_worker() && status.queue.is_empty() && !status.needs_worker());
@@ -86,7 +106,7 @@ proptest! {
     fn the_queue_changes_only_as_asked(steps in prop::collection::vec((0..4u8, 0..6usize, 0..6usize), 0..60)) {
         let mut status = Status::default();
         for (seq, (step, first, second)) in (1..).zip(steps) {
-            let mut expected = Vec::from(status.queue.clone());
+            let mut expected = ids(&status);
             let (new, other) = (format!("m{seq}"), expected.get(second).cloned());
             let id = expected.get(first).cloned().unwrap_or_else(|| "gone".into());
             let event = match step {
@@ -106,7 +126,7 @@ proptest! {
                     expected.insert(expected.iter().position(|id| Some(id) == other.as_ref()).unwrap_or(expected.len()), id);
                 }
             }
-            prop_assert_eq!(Vec::from(status.queue.clone()), expected);
+            prop_assert_eq!(ids(&status), expected);
         }
     }
 }

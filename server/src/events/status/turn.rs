@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use toyon_proto::event::Checkpoint;
+use toyon_proto::event::{Checkpoint, Mode};
 use toyon_proto::text::one_line;
 
 use super::{OUT_OF_ORDER, Refusal, require};
@@ -11,6 +11,9 @@ const MAX_TITLE_CHARS: usize = 160;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     pub message: String,
+    pub mode: Mode,
+    /// The mode that the agent was last started in.
+    pub started_in: Mode,
     pub stopping: bool,
     /// The open ones, and the latest answers, which the worker may not have had yet.
     pub cards: Vec<Card>,

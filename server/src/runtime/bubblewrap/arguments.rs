@@ -48,7 +48,8 @@ impl Bubblewrap {
         }
 
         let toolchains = self.settings.toolchains.iter().map(|folder| Mount::read_only(folder, folder));
-        let mounts: Vec<_> = toolchains.chain(self.etc.clone()).chain(spec.mounts.clone()).collect();
+        let mounts: Vec<_> =
+            toolchains.chain(self.etc.clone()).chain(cgroups.view()).chain(spec.mounts.clone()).collect();
         let mounts = launch::prepare(&mut command, self.account, mounts, cgroups)?;
         for Mount { source, target, writable, overlay } in mounts {
             match overlay {

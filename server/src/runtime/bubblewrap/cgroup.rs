@@ -9,6 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
 use crate::config;
+use crate::runtime::Mount;
 
 const ROOT: &str = "/sys/fs/cgroup";
 const CPU_PERIOD_MICROSECONDS: f64 = 100_000.0;
@@ -62,6 +63,14 @@ impl Cgroups {
     /// A process joins by writing `0` to each.
     pub fn open(&self) -> io::Result<Vec<File>> {
         self.0.iter().map(|folder| File::options().write(true).open(folder.join("cgroup.procs"))).collect()
+    }
+
+    /// Where a container would find its memory's limit and counters.
+    pub fn view(&self) -> Option<Mount> {
+        let is_unified = self.0.len() == 1;
+        self.0
+            .first()
+            .map(|memory| Mount::read_only(memory, Path::new(ROOT).join(if is_unified { "" } else { "memory" })))
     }
 
     pub fn kill(&self) {

@@ -110,6 +110,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a chat's budget, and resume it if it had run out. Only an admin can go past the server's */
+        put: operations["set_chat_budget"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/combine": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Merge another chat's changes into this one's files */
+        post: operations["combine_chats"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/commits": {
         parameters: {
             query?: never;
@@ -325,6 +359,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/mode": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change the mode, for the running turn too */
+        put: operations["set_mode"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/outbound": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Allow a place that a chat was refused, for its whole project */
+        post: operations["allow_outbound"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/page": {
         parameters: {
             query?: never;
@@ -336,6 +404,40 @@ export interface paths {
         get: operations["read_page"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve the plan that waits. To change it instead, send a message; to drop it, stop the chat */
+        post: operations["approve_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/proposal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start some, all or none of the chats that the agent proposed */
+        post: operations["answer_proposal"];
         delete?: never;
         options?: never;
         head?: never;
@@ -422,6 +524,23 @@ export interface paths {
         put?: never;
         /** Bring an archived chat back, from its last checkpoint */
         post: operations["restore_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a pause, and take up the turn that it stopped */
+        post: operations["resume_chat"];
         delete?: never;
         options?: never;
         head?: never;
@@ -590,6 +709,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/undo-rewind": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo the latest rewind, if no file has changed since */
+        post: operations["undo_rewind"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a chat's tokens and cost, in all and by turn */
+        get: operations["show_chat_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/wake": {
         parameters: {
             query?: never;
@@ -694,6 +847,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/own-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the paths of the caller's own configuration for agents */
+        get: operations["list_own_files"];
+        /** Replace the caller's own configuration for agents, in up to 50 MB. Each of their chats has it from its next turn */
+        put: operations["replace_own_files"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects": {
         parameters: {
             query?: never;
@@ -766,6 +937,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{id}/outbound": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set where a project's containers may connect. Their open connections are closed */
+        put: operations["set_outbound"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{id}/settings": {
         parameters: {
             query?: never;
@@ -795,6 +983,74 @@ export interface paths {
         put?: never;
         /** Start a chat that holds the confirmed settings as `toyon.json`, ready to land */
         post: operations["commit_settings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List model providers, with the accounts that the caller can use */
+        get: operations["list_providers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/{id}/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in to a provider. Chats that were paused for want of that resume */
+        post: operations["add_account"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/{id}/accounts/{slot}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget a key or a login */
+        delete: operations["remove_account"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/{id}/device-code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start signing in with a code. `/providers` says how it ends */
+        post: operations["start_device_code"];
         delete?: never;
         options?: never;
         head?: never;
@@ -929,6 +1185,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show this month's tokens and cost: the caller's, or for an admin everyone's */
+        get: operations["list_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/users": {
         parameters: {
             query?: never;
@@ -941,6 +1214,23 @@ export interface paths {
         put?: never;
         /** Add a user, and issue their first token */
         post: operations["add_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{id}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a user's monthly budget, and resume the chats that had run out of it */
+        put: operations["set_user_budget"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -973,15 +1263,38 @@ export interface components {
             /** Format: int64 */
             seq: number;
         };
+        /** @enum {string} */
+        Access: "public" | "allowlist" | "none";
+        Account: {
+            /** @description For admins, if it is not the provider's usual one. */
+            base_url?: string | null;
+            /** @description The last characters of a key. Null for a plan, and for a shared key unless the caller is an admin. */
+            ending?: string | null;
+            slot: components["schemas"]["Slot"];
+        };
+        /** @description It resumes when `chat` has landed more than `landings` times. */
+        After: {
+            chat: string;
+            /** Format: int32 */
+            landings: number;
+        };
         Agent: {
-            /** @description The one that a new chat gets unless it names another. */
+            /** @description The one that the caller's new chat gets unless it names another. */
             default: boolean;
             id: string;
+            /** @description Otherwise its first turn installs it. */
+            installed: boolean;
             modes: components["schemas"]["Mode"][];
             name: string;
+            /** @description Those of them whose plan it can use. */
+            plans: string[];
+            /** @description The providers that it can use with a key. It needs an account with one, unless this is empty. */
+            providers: string[];
             /** @description Follows a script instead of a model. Always say so beside its name. */
             scripted: boolean;
-            /** @description Why it cannot be used now. */
+            /** @description Whether it takes a message in the middle of a turn. */
+            steers: boolean;
+            /** @description Why the caller cannot use it now. */
             unavailable?: string | null;
         };
         /** @description A setting of the agent's own, which a message's `options` can change. */
@@ -991,6 +1304,21 @@ export interface components {
             id: string;
             kind: components["schemas"]["OptionKind"];
             name: string;
+        };
+        Allow: {
+            /** @description As in `outbound_refused`. */
+            allow: string[];
+        };
+        ApprovePlan: {
+            /** @description `auto` or `ask`. */
+            mode: components["schemas"]["Mode"];
+            /**
+             * Format: int64
+             * @description The `plan_proposed` event.
+             */
+            plan: number;
+            /** @description The plan, if the person has edited it. */
+            text?: string | null;
         };
         AtTurn: {
             /** Format: int32 */
@@ -1043,6 +1371,13 @@ export interface components {
             /** @description Made from the description, if absent. */
             name?: string | null;
         };
+        /** @description Null is no limit. */
+        Budget: {
+            /** Format: int64 */
+            tokens?: number | null;
+            /** Format: double */
+            usd?: number | null;
+        };
         CardAnswer: {
             card: string;
             /** @description For a permission card. */
@@ -1072,6 +1407,8 @@ export interface components {
              * @description The `version` of the caller's draft.
              */
             draft_version: number;
+            /** @description Shared by chats that were started to be compared. */
+            group?: string | null;
             has_draft: boolean;
             id: string;
             /** Format: int64 */
@@ -1084,6 +1421,7 @@ export interface components {
             /** @description The owner's name. */
             owner: string;
             owner_id: string;
+            pause?: components["schemas"]["Pause"] | null;
             project: string;
             state: components["schemas"]["ChatState"];
             title: string;
@@ -1106,7 +1444,12 @@ export interface components {
             preview_url?: string | null;
         };
         /** @enum {string} */
-        ChatState: "starting" | "working" | "waiting" | "landing" | "idle" | "failed" | "archived";
+        ChatState: "starting" | "working" | "waiting" | "paused" | "landing" | "idle" | "failed" | "archived";
+        ChatUsage: {
+            budget: components["schemas"]["Budget"];
+            total: components["schemas"]["Usage"];
+            turns: components["schemas"]["TurnUsage"][];
+        };
         Checkpoint: {
             /** @description The trunk commit that `changes` are counted from. */
             base: string;
@@ -1122,6 +1465,10 @@ export interface components {
             description?: string | null;
             name: string;
             value: string;
+        };
+        Combine: {
+            /** @description A chat of the same project. */
+            from: string;
         };
         /** @enum {string} */
         CommandState: "running" | "passed" | "failed";
@@ -1164,6 +1511,12 @@ export interface components {
             path: string;
             value: string;
         };
+        DeviceCode: {
+            code: string;
+            error?: string | null;
+            /** @description Where to enter the code. */
+            url: string;
+        };
         Diff: {
             /** @description The commit after them. */
             checkpoint: string;
@@ -1194,6 +1547,15 @@ export interface components {
             id: string;
             /** @enum {string} */
             type: "message_withdrawn";
+        } | {
+            message: string;
+            /** @enum {string} */
+            type: "steered";
+        } | {
+            by: components["schemas"]["Person"];
+            mode: components["schemas"]["Mode"];
+            /** @enum {string} */
+            type: "mode_changed";
         } | {
             /** @description The commit of the checkpoint that the turn starts from. */
             from: string;
@@ -1248,6 +1610,35 @@ export interface components {
             values?: {
                 [key: string]: components["schemas"]["FieldValue"];
             } | null;
+        } | {
+            /** @description It is the reply that came just before. */
+            is_reply: boolean;
+            /** @description Markdown. */
+            text: string;
+            /** @enum {string} */
+            type: "plan_proposed";
+        } | {
+            chats: components["schemas"]["ProposedChat"][];
+            /** @enum {string} */
+            type: "chats_proposed";
+        } | {
+            by: components["schemas"]["Person"];
+            /**
+             * Format: int64
+             * @description The `chats_proposed` event.
+             */
+            proposal: number;
+            /** @description For each of its chats, the id, or null if it was turned down. */
+            started: (string | null)[];
+            /** @enum {string} */
+            type: "proposal_answered";
+        } | {
+            /** Format: int64 */
+            size: number;
+            /** @enum {string} */
+            type: "context_used";
+            /** Format: int64 */
+            used: number;
         } | (components["schemas"]["Offers"] & {
             /** @enum {string} */
             type: "agent_offers";
@@ -1268,6 +1659,33 @@ export interface components {
             turn?: number | null;
             /** @enum {string} */
             type: "checkpoint";
+        } | (components["schemas"]["Pause"] & {
+            /** @enum {string} */
+            type: "paused";
+        }) | {
+            by?: components["schemas"]["Person"] | null;
+            /** @description A trunk commit to sync with first, as in `sync_requested`. */
+            onto?: string | null;
+            /** @enum {string} */
+            type: "resumed";
+        } | {
+            budget: components["schemas"]["Budget"];
+            by: components["schemas"]["Person"];
+            /** @enum {string} */
+            type: "budget_set";
+        } | {
+            /** @description The entries that would open it. */
+            allow: string[];
+            host: string;
+            /** Format: int32 */
+            port: number;
+            /** @enum {string} */
+            type: "outbound_refused";
+        } | {
+            allow: string[];
+            by: components["schemas"]["Person"];
+            /** @enum {string} */
+            type: "outbound_allowed";
         } | {
             by: components["schemas"]["Person"];
             command: string;
@@ -1346,10 +1764,26 @@ export interface components {
         } | {
             by: components["schemas"]["Person"];
             checkpoint: components["schemas"]["Checkpoint"];
+            /** @description As they were just before. */
+            previous: components["schemas"]["Checkpoint"];
             /** Format: int32 */
             turn: number;
             /** @enum {string} */
             type: "rewound";
+        } | {
+            by: components["schemas"]["Person"];
+            checkpoint: components["schemas"]["Checkpoint"];
+            /** Format: int64 */
+            rewind: number;
+            /** @enum {string} */
+            type: "rewind_undone";
+        } | {
+            by: components["schemas"]["Person"];
+            conflicts: string[];
+            from: string;
+            title: string;
+            /** @enum {string} */
+            type: "combined";
         } | {
             checkpoint: components["schemas"]["Checkpoint"];
             from: string;
@@ -1449,6 +1883,17 @@ export interface components {
         Link: {
             url: string;
         };
+        /** @description A plan's OAuth tokens. */
+        Login: {
+            access: string;
+            account_id?: string | null;
+            /**
+             * Format: int64
+             * @description Milliseconds since 1970.
+             */
+            expires_at?: number | null;
+            refresh?: string | null;
+        };
         Match: {
             /** Format: int32 */
             line: number;
@@ -1472,14 +1917,28 @@ export interface components {
             };
             /** @description The queued message that this is an edit of, and whose place it takes. */
             replaces?: string | null;
+            /** @description It goes to a running turn if the agent takes it, and can no longer be edited. */
+            steer?: boolean;
             text: string;
         };
         /** @enum {string} */
-        Mode: "auto" | "ask";
+        Mode: "auto" | "ask" | "plan";
+        /** @description Give `key` or `login`. With `shared` and neither, the caller's own key is shared. */
+        NewAccount: {
+            /** @description For admins. */
+            base_url?: string | null;
+            /** @description An API key, or a Claude plan's token. */
+            key?: string | null;
+            login?: components["schemas"]["Login"] | null;
+            /** @description For admins. */
+            shared?: boolean | null;
+        };
         NewChat: {
             agent?: string | null;
             /** @description Start with a copy of the uncommitted changes in the project's checkout. For admins. */
             carry?: boolean | null;
+            /** @description Any text of up to 100 bytes. Chats that have the same are shown side by side. */
+            group?: string | null;
             message: components["schemas"]["NewMessage"];
             /** @description One of the project's `profiles`, if not its default. */
             profile?: string | null;
@@ -1497,6 +1956,8 @@ export interface components {
             } | null;
             /** @description A queued message to take the place of. Refused if its turn has started. */
             replaces?: string | null;
+            /** @description Give it to the running turn, if the agent can take it there. Otherwise it waits as any other. */
+            steer?: boolean | null;
             /** @description May be empty if there are attachments. */
             text: string;
         };
@@ -1550,6 +2011,22 @@ export interface components {
         };
         /** @enum {string} */
         OptionKind: "model" | "effort";
+        /** @description Where a project's containers may connect. */
+        Outbound: {
+            access: components["schemas"]["Access"];
+            /** @description `host`, `*.host` or `host:port` opens a name's public addresses. An address or a network opens itself. */
+            allow: string[];
+        };
+        OwnFile: {
+            base64: string;
+            executable: boolean;
+            /** @description From HOME. */
+            path: string;
+        };
+        /** @description A person's own configuration for agents, which goes into HOME in their chats. */
+        OwnFiles: {
+            files: components["schemas"]["OwnFile"][];
+        };
         /** @description A run of a chat's log, with what it takes to make sense of it. */
         Page: {
             /** @description Earlier events, in order: the messages that these name and, for the latest page, all that is still in force. */
@@ -1564,6 +2041,19 @@ export interface components {
             /** @description The ids of the messages that wait, in order, as of `last_seq`. */
             queue: string[];
         };
+        Pause: {
+            after?: components["schemas"]["After"] | null;
+            reason: components["schemas"]["PauseReason"];
+            /** @description What happened, and what to do. */
+            text: string;
+            /**
+             * Format: int64
+             * @description When it resumes by itself, in milliseconds since 1970.
+             */
+            until?: number | null;
+        };
+        /** @enum {string} */
+        PauseReason: "chat_budget" | "user_budget" | "plan_limit" | "sign_in" | "disk" | "memory" | "waiting";
         PermissionOption: {
             allows: boolean;
             id: string;
@@ -1577,6 +2067,8 @@ export interface components {
             content: string;
             status: components["schemas"]["StepStatus"];
         };
+        /** @enum {string} */
+        PlanSignIn: "token" | "device_code";
         /** @description Every failure's body. */
         Problem: {
             /** @description The cause and the next step, for a person to read. */
@@ -1588,6 +2080,7 @@ export interface components {
             /** @description A path on the server, or a URL without credentials. */
             location: string;
             name: string;
+            outbound: components["schemas"]["Outbound"];
             /** @description The sample app that the `demo` agent knows. */
             sample: boolean;
             /** @description The name of the trunk branch. */
@@ -1603,6 +2096,33 @@ export interface components {
             source: components["schemas"]["SettingsSource"];
             /** @description The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller no admin. */
             text?: string | null;
+        };
+        ProposalAnswer: {
+            /** @description The places of the chats to start, counting from 0. */
+            accept: number[];
+            /**
+             * Format: int64
+             * @description The `chats_proposed` event.
+             */
+            proposal: number;
+        };
+        ProposedChat: {
+            /** @description It starts when this chat has landed. */
+            after_chat?: string | null;
+            /** @description It starts when the one at this place in the proposal has landed, counting from 0. */
+            after_proposed?: number | null;
+            prompt: string;
+            title: string;
+        };
+        Provider: {
+            /** @description Those that the caller can use, in the order that they are tried. */
+            accounts: components["schemas"]["Account"][];
+            device_code?: components["schemas"]["DeviceCode"] | null;
+            id: string;
+            /** @description Its key cannot be kept out of the container, so it cannot be shared. */
+            key_in_container: boolean;
+            name: string;
+            plan?: components["schemas"]["PlanSignIn"] | null;
         };
         PushKeys: {
             auth: string;
@@ -1667,6 +2187,9 @@ export interface components {
         };
         /** @enum {string} */
         ServerState: "starting" | "ready" | "failed" | "stopped";
+        SetMode: {
+            mode: components["schemas"]["Mode"];
+        };
         /** @enum {string} */
         SettingsSource: "committed" | "confirmed" | "guessed" | "none";
         Shell: {
@@ -1687,6 +2210,8 @@ export interface components {
             /** @description Without the slash. */
             name: string;
         };
+        /** @enum {string} */
+        Slot: "plan" | "key" | "environment" | "shared";
         Started: {
             chat: string;
         };
@@ -1748,6 +2273,17 @@ export interface components {
             /** Format: int32 */
             turn: number;
         };
+        TurnUsage: components["schemas"]["Usage"] & {
+            /** Format: int32 */
+            turn: number;
+        };
+        UndoRewind: {
+            /**
+             * Format: int64
+             * @description The `rewound` event.
+             */
+            rewind: number;
+        };
         Upload: {
             id: string;
             /** @description `image/png`, `image/jpeg`, `image/gif` or `image/webp`, by its content. Otherwise `application/octet-stream`. */
@@ -1756,11 +2292,50 @@ export interface components {
             /** Format: int64 */
             size: number;
         };
+        Usage: {
+            /** Format: int64 */
+            cache_read_tokens: number;
+            /** Format: int64 */
+            cache_write_tokens: number;
+            /** @description Some reply was cut, or gave no counts. */
+            estimated: boolean;
+            /**
+             * Format: int64
+             * @description Not counting the two kinds of cached input.
+             */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            /**
+             * Format: int64
+             * @description How many of the tokens were on a plan.
+             */
+            plan_tokens: number;
+            /** Format: int64 */
+            requests: number;
+            /**
+             * Format: int64
+             * @description How many were of models whose price is not known.
+             */
+            unpriced_tokens: number;
+            /**
+             * Format: double
+             * @description Null if no request had a price: they were on a plan, or their models' prices are not known.
+             */
+            usd?: number | null;
+        };
         User: {
             email?: string | null;
             id: string;
             name: string;
             role: components["schemas"]["Role"];
+        };
+        /** @description For the calendar month, in UTC. */
+        UserUsage: {
+            budget: components["schemas"]["Budget"];
+            name: string;
+            total: components["schemas"]["Usage"];
+            user: string;
         };
         Webhook: {
             format: components["schemas"]["WebhookFormat"];
@@ -1978,6 +2553,74 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_chat_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    combine_chats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Combine"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -2476,6 +3119,74 @@ export interface operations {
             };
         };
     };
+    set_mode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetMode"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    allow_outbound: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Allow"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     read_page: {
         parameters: {
             query?: {
@@ -2498,6 +3209,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    approve_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApprovePlan"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sent"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_proposal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProposalAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
                 };
             };
             /** @description A failure */
@@ -2672,6 +3451,36 @@ export interface operations {
         };
     };
     restore_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_chat: {
         parameters: {
             query?: never;
             header?: never;
@@ -3046,6 +3855,70 @@ export interface operations {
             };
         };
     };
+    undo_rewind: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoRewind"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_chat_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatUsage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     wake_chat: {
         parameters: {
             query?: never;
@@ -3270,6 +4143,64 @@ export interface operations {
             };
         };
     };
+    list_own_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replace_own_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnFiles"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_projects: {
         parameters: {
             query?: never;
@@ -3421,6 +4352,38 @@ export interface operations {
             };
         };
     };
+    set_outbound: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Outbound"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     show_settings: {
         parameters: {
             query?: never;
@@ -3502,6 +4465,125 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Started"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_providers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccount"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                slot: components["schemas"]["Slot"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_device_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeviceCode"];
                 };
             };
             /** @description A failure */
@@ -3726,6 +4808,34 @@ export interface operations {
             };
         };
     };
+    list_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserUsage"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_users: {
         parameters: {
             query?: never;
@@ -3774,6 +4884,38 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["SignedIn"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_user_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {

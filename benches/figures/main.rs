@@ -1,11 +1,13 @@
 //! The figures of `docs/performance.md`, each beside its baseline from the same run. Run it with `make bench`.
-//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`.
+//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`.
 
+mod app;
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "../../tests/e2e/harness/mod.rs"]
 mod harness;
 mod proxy;
 mod ready;
+mod relay;
 
 fn main() {
     let parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -15,6 +17,12 @@ fn main() {
     }
     if wants("proxy") {
         proxy::measure();
+    }
+    if wants("relay") {
+        relay::measure();
+    }
+    if wants("app") {
+        app::measure();
     }
 }
 
