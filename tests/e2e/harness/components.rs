@@ -30,7 +30,7 @@ pub fn program(name: &str) -> Option<PathBuf> {
 }
 
 pub fn skip<T>(component: &str) -> Option<T> {
-    let message = format!("SKIPPED {}: it needs {component}\n", std::thread::current().name().unwrap());
+    let message = format!("SKIPPED {}: it needs {component}\n", std::thread::current().name().unwrap_or("a flow"));
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{message}");
     // Written directly, because the test runner hides what a passing test prints.
     std::io::stderr().write_all(message.as_bytes()).unwrap();

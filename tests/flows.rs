@@ -1,0 +1,42 @@
+//! Runs each script of `tests/browser/flows` in Chromium, on a server of its own, at a desk's size and at a phone's.
+//! One named `*.desk.mjs` or `*.phone.mjs` runs at that size alone.
+
+#[allow(dead_code, unused_imports, unused_macros)]
+#[macro_use]
+#[path = "e2e/harness/mod.rs"]
+mod harness;
+
+use harness::browser::Chromium;
+use harness::{Runtime, Setup};
+use libtest_mimic::{Arguments, Trial};
+
+fn main() {
+    let mut trials = Vec::new();
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/flows")).unwrap() {
+        let file = file.unwrap().file_name().into_string().unwrap();
+        let (name, only) = file.split_once('.').unwrap();
+        for size in ["desk", "phone"].into_iter().filter(|size| only == "mjs" || only.starts_with(size)) {
+            let script = format!("flows/{file} {size}");
+            trials.push(Trial::test(format!("{name}::{size}"), move || {
+                run(&script);
+                Ok(())
+            }));
+        }
+    }
+    trials.sort_by(|a, b| a.name().cmp(b.name()));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn run(script: &str) {
+    let chromium = need!(Chromium::find());
+    // A flow's push service and webhook are on loopback.
+    let server = Setup::new(need!(Runtime::bubblewrap())).with_config("outbound.allow = ['127.0.0.1']").start();
+    chromium.run(&server, script, &server.sign_in_link(), |request| {
+        match request {
+            "kill the server" => server.kill(),
+            "start the server" => server.start(),
+            _ => panic!("{script} asked for {request:?}"),
+        }
+        String::new()
+    });
+}
