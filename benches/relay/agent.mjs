@@ -7,7 +7,7 @@ const line = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
 
 async function talk(count, pause) {
   const start = performance.now();
-  for (let index = 0; index < count; ) {
+  for (let index = 0; index < count;) {
     let lines = "";
     // With no pause it writes many at once, so that it is not what is being measured.
     for (const end = Math.min(count, index + (pause ? 1 : 100)); index < end; index++) {

@@ -15,7 +15,11 @@ const relays = {
   async toyon() {
     const { last_seq } = await (await fetch(url, { headers })).json();
     const speak = () => post(`${url}/messages`, { text });
-    return { stream: `${url}/events?after=${last_seq}`, speak, words: (event) => event.type === "agent_text" && event.text };
+    return {
+      stream: `${url}/events?after=${last_seq}`,
+      speak,
+      words: (event) => event.type === "agent_text" && event.text,
+    };
   },
   async "sandbox-agent"() {
     const call = (id, method, params) => post(`${url}?agent=claude`, { jsonrpc: "2.0", id, method, params });
@@ -44,7 +48,8 @@ response.setEncoding("utf8").on("data", (piece) => {
 });
 await speak();
 // What has not come after two quiet seconds is lost.
-for (let heard = -1; delays.length < count && (heard < delays.length || heard === 0); await sleep(2000)) heard = delays.length;
+for (let heard = -1; delays.length < count && (heard < delays.length || heard === 0); await sleep(2000))
+  heard = delays.length;
 delays.sort((a, b) => a - b);
 const rate = delays.length / (Number(last - first) / 1e9);
 console.log(JSON.stringify({ rate, lost: count - delays.length, p99: delays[Math.floor(delays.length * 0.99)] }));

@@ -14,7 +14,10 @@ const SETUP_TOKEN = "sk-ant-oat01-made-up-plan-token";
 const state = { approved: false, renewals: 0, access: undefined, limitedUntil: 0, headers: {} };
 
 function grant() {
-  const claims = { exp: Math.floor(Date.now() / 1000) + 3600, "https://api.openai.com/auth": { chatgpt_account_id: "team-1" } };
+  const claims = {
+    exp: Math.floor(Date.now() / 1000) + 3600,
+    "https://api.openai.com/auth": { chatgpt_account_id: "team-1" },
+  };
   const jwt = (signature) => `eyJ9.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.${signature}`;
   state.access = jwt(`made-up-access-${state.renewals}`);
   return { access_token: state.access, id_token: jwt("id"), refresh_token: `made-up-refresh-${state.renewals}` };
@@ -24,7 +27,9 @@ function grant() {
 const routes = {
   "/api/accounts/deviceauth/usercode": () => ({ device_auth_id: "device", user_code: "ABCD-1234", interval: "1" }),
   "/api/accounts/deviceauth/token": (body) =>
-    state.approved && JSON.parse(body).device_auth_id === "device" ? { authorization_code: "code", code_verifier: "verifier" } : 403,
+    state.approved && JSON.parse(body).device_auth_id === "device"
+      ? { authorization_code: "code", code_verifier: "verifier" }
+      : 403,
   async "/oauth/token"(body) {
     if (!body.startsWith("{")) return new URLSearchParams(body).get("code_verifier") === "verifier" ? grant() : 400;
     if (JSON.parse(body).refresh_token !== `made-up-refresh-${state.renewals}`) return 401;

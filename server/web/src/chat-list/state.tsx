@@ -1,4 +1,4 @@
-import { Archive, Circle, CircleAlert, GitPullRequestArrow, MessageCircleQuestion } from "lucide-react";
+import { Archive, Circle, CircleAlert, CirclePause, GitPullRequestArrow, MessageCircleQuestion } from "lucide-react";
 import type { Chat, ChatState } from "../api/types.ts";
 import { Spinner } from "../ui/Spinner.tsx";
 import { isReadyToLand } from "./groups.ts";
@@ -7,6 +7,7 @@ const LABELS: Record<ChatState, string> = {
   starting: "Starting",
   working: "Working",
   waiting: "Waiting for an answer",
+  paused: "Paused",
   landing: "Landing",
   idle: "Idle",
   failed: "Failed",
@@ -23,6 +24,8 @@ export function StateIcon({ chat }: { chat: Chat }) {
       return <Spinner />;
     case "waiting":
       return <MessageCircleQuestion className="tone-warn" />;
+    case "paused":
+      return <CirclePause className="tone-warn" />;
     case "failed":
       return <CircleAlert className="tone-bad" />;
     case "archived":

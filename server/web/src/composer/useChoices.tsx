@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { AgentOption, Mode } from "../api/types.ts";
 import { Select } from "../ui/Select.tsx";
 
-const MODE_NAMES: Record<Mode, string> = { auto: "Auto", ask: "Ask first" };
+const MODE_NAMES: Record<Mode, string> = { auto: "Auto", ask: "Ask first", plan: "Plan" };
 const OPTION_ICONS = { model: <Sparkles />, effort: <Gauge /> };
 
 interface Usual {

@@ -170,6 +170,20 @@ function apply(t: Folded, event: LogEvent) {
       t.archive = undefined;
       t.pageSeq = seq;
       break;
+    case "steered":
+    case "mode_changed":
+    case "plan_proposed":
+    case "chats_proposed":
+    case "proposal_answered":
+    case "context_used":
+    case "paused":
+    case "resumed":
+    case "budget_set":
+    case "outbound_refused":
+    case "outbound_allowed":
+    case "rewind_undone":
+    case "combined":
+      break;
     default:
       // A newer server may know more events than this page does. One that the schema knows must have a case.
       event satisfies never;
