@@ -9,13 +9,14 @@ await drive(DESK, async (_, { anotherDevice }) => {
   await arrangeChat("Listed", "SAY: Done");
   for (const [name, size] of Object.entries({ desk: DESK, phone: PHONE })) {
     const page = await anotherDevice({ ...size, serviceWorkers: "block" });
-    const scripts = [];
-    page.on("response", (response) => response.request().resourceType() === "script" && scripts.push(response.body()));
+    const urls = new Set();
+    page.on("request", (request) => request.resourceType() === "script" && urls.add(request.url()));
     await page.reload();
     await entry(page, "Listed").waitFor();
     // At a desk the new-chat form loads beside the list. Counting it all keeps the figure from depending on a race.
     await page.waitForLoadState("networkidle");
-    const bytes = (await Promise.all(scripts)).reduce((sum, body) => sum + gzipSync(body).length, 0);
+    const scripts = await page.evaluate((all) => Promise.all(all.map(async (url) => (await fetch(url)).text())), [...urls]);
+    const bytes = scripts.reduce((sum, body) => sum + gzipSync(body).length, 0);
     await ask(
       `${name}: ${(bytes / 1000).toFixed(1)} KB of gzipped script, in ${scripts.length} files, for the first screen`,
     );

@@ -37,6 +37,7 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   await page.getByRole("textbox", { name: "Title" }).fill("Counts to three");
   await checkAccessibility(page);
   await button(page, "Rename").click();
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
   await page.getByRole("textbox", { name: "Message", exact: true }).fill("And four");
   await entry(other, /Counts to three.*Has a draft/).waitFor();
 

@@ -19,17 +19,15 @@ export function useBackground() {
   useEffect(() => onNotificationTap(navigate), [navigate]);
 
   useEffect(() => {
-    let hasConnected = false;
     let keeping: ReturnType<typeof setTimeout> | undefined;
     async function keep() {
       await keepRecentChats().catch(() => {});
       keeping = undefined;
     }
     function onConnected() {
-      // An upgrade restarts the server, so this is when to look for one.
-      if (hasConnected) void checkForUpdate();
-      else installServiceWorker();
-      hasConnected = true;
+      installServiceWorker();
+      // An upgrade restarts the server, and a tab may have opened from the kept copy meanwhile.
+      void checkForUpdate();
       void mendSubscription(me).catch(() => {});
     }
     const unsubscribe = chatList.subscribe(() => {
