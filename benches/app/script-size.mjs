@@ -15,7 +15,10 @@ await drive(DESK, async (_, { anotherDevice }) => {
     await entry(page, "Listed").waitFor();
     // At a desk the new-chat form loads beside the list. Counting it all keeps the figure from depending on a race.
     await page.waitForLoadState("networkidle");
-    const scripts = await page.evaluate((all) => Promise.all(all.map(async (url) => (await fetch(url)).text())), [...urls]);
+    const scripts = await page.evaluate(
+      (all) => Promise.all(all.map(async (url) => (await fetch(url)).text())),
+      [...urls],
+    );
     const bytes = scripts.reduce((sum, body) => sum + gzipSync(body).length, 0);
     await ask(
       `${name}: ${(bytes / 1000).toFixed(1)} KB of gzipped script, in ${scripts.length} files, for the first screen`,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { eventually } from "../arrange.mjs";
 import { SIZE, button, checkAccessibility, drive } from "../drive.mjs";
+import { inPage, openProject, previewOf } from "../preview.mjs";
 import { arrangeChat, choose, entry, heading, list, palette, search } from "../shell.mjs";
 import { addNotes, input, log } from "../talk.mjs";
 
@@ -70,4 +71,23 @@ await drive(SIZE, async (page) => {
   await log(page).waitFor();
   await page.goBack();
   await list(page).waitFor();
+
+  // Beside a preview too, where no step may reload the page.
+  await openProject(page, "seeds", { fixture: "strict-site" });
+  await previewOf(page).getByRole("link", { name: "About us" }).waitFor();
+  for (let times = 0; times < 3; times++) {
+    await button(page, "Chat actions").click();
+    await page.keyboard.press("Escape");
+    await dialog.waitFor({ state: "hidden" });
+  }
+  await previewOf(page).getByRole("link", { name: "About us" }).click();
+  await previewOf(page).getByRole("heading", { name: "About", exact: true }).waitFor();
+  await inPage(page, () => (window.isMarked = true));
+  await choose(page, "More views", "History");
+  await page.waitForURL(/history$/);
+  await page.goBack();
+  await page.getByRole("tab", { name: "Preview", selected: true }).waitFor();
+  assert.ok(await inPage(page, () => window.isMarked));
+  await page.evaluate(() => history.back());
+  await page.waitForURL((url) => !url.pathname.endsWith("/preview"));
 });

@@ -8,13 +8,16 @@ export function installServiceWorker() {
   if (hasServiceWorker) navigator.serviceWorker.register("/sw.js").catch(() => {});
 }
 
-/** Offers a reload if the server now has another version of the app than this tab. */
+let wasTold = false;
+
+/** Offers a reload, once, if the server now has another version of the app than this tab. */
 export async function checkForUpdate() {
   try {
     const response = await fetch("/", { cache: "no-store" });
     const running = document.querySelector("script[type=module][src]")?.getAttribute("src") ?? "";
     if (!response.ok || (await response.text()).includes(running)) return;
-    toast("Toyon has been updated.", { label: "Reload", run: () => location.reload() });
+    if (!wasTold) toast("Toyon has been updated.", { label: "Reload", run: () => location.reload() });
+    wasTold = true;
     if (hasServiceWorker) await (await navigator.serviceWorker.getRegistration())?.update();
   } catch {
     // The next connection tries again.
