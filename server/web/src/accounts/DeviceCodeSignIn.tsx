@@ -1,0 +1,57 @@
+import { ExternalLink } from "lucide-react";
+import { useEffect, useEffectEvent, useRef } from "react";
+import type { Provider } from "../api/types.ts";
+import { CopyButton } from "../markdown/CopyButton.tsx";
+import { ActionButton } from "../ui/ActionButton.tsx";
+import { Problem } from "../ui/Problem.tsx";
+import { Spinner } from "../ui/Spinner.tsx";
+import { toastError } from "../ui/toast.tsx";
+import { accountIn, refreshAccounts, startDeviceCode, useProviders } from "./providers.ts";
+
+/** The server waits for the code to be entered, so the sign-in outlasts this page. */
+export function DeviceCodeSignIn({ provider, onDone }: { provider: Provider; onDone: () => void }) {
+  const { device_code: code } = provider;
+  const isWaiting = Boolean(code && !code.error);
+  const { error } = useProviders(isWaiting);
+
+  const onEnded = useEffectEvent(() => {
+    if (code) return;
+    void refreshAccounts();
+    if (accountIn(provider, "plan")) onDone();
+    else toastError("The server restarted before the code was entered. Get a new one.");
+  });
+  const wasWaiting = useRef(false);
+  useEffect(() => {
+    if (wasWaiting.current && !isWaiting) onEnded();
+    wasWaiting.current = isWaiting;
+  }, [isWaiting]);
+
+  if (!code || code.error) {
+    return (
+      <div className="device-code">
+        {code?.error && <Problem error={new Error(code.error)} />}
+        <ActionButton primary action={() => startDeviceCode(provider.id)}>
+          {code ? "Get a new code" : "Get a code"}
+        </ActionButton>
+        <p className="hint">You enter it on {provider.name}’s site, from any device. Agents never see the login.</p>
+      </div>
+    );
+  }
+  return (
+    <div className="device-code">
+      <div className="device-code-row">
+        <div className="device-code-text">
+          <code>{code.code}</code>
+          <CopyButton label="Copy the code" text={code.code} />
+        </div>
+        <a className="button primary" href={code.url} target="_blank" rel="noreferrer">
+          Enter it at {provider.name} <ExternalLink />
+        </a>
+      </div>
+      <output className="hint">
+        <Spinner /> Waiting for you to enter the code. It lasts 15 minutes.
+      </output>
+      <Problem error={error} />
+    </div>
+  );
+}
