@@ -67,6 +67,7 @@ CREATE TABLE chats (
     -- The trunk commit that it began on.
     base TEXT NOT NULL,
     last_seq INTEGER NOT NULL DEFAULT 0,
+    log_bytes INTEGER NOT NULL DEFAULT 0,
     -- JSON: the fold of its events, written in the same transaction as they are.
     status TEXT NOT NULL DEFAULT '{}',
     -- The last events that are in `passages`, and that its owner has been notified of.

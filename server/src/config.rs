@@ -39,6 +39,8 @@ pub struct Config {
     pub budgets: Budgets,
     /// By model, in place of the built-in ones.
     pub prices: HashMap<String, Price>,
+    /// By provider, for everyone's accounts.
+    pub base_urls: HashMap<String, String>,
     /// By provider.
     pub plans: HashMap<String, Plan>,
 }
@@ -98,7 +100,7 @@ pub struct Worker {
     /// The user and group id of a root server's workers. Other servers' workers have the server's own.
     pub uid: std::num::NonZeroU32,
     pub memory_mb: u32,
-    /// What a chat's copy and checkpoints may take.
+    /// What a chat's copy, checkpoints and log may take.
     pub disk_mb: u64,
     pub cpus: f64,
     pub processes: u32,
@@ -133,6 +135,7 @@ impl Default for Config {
             default_agent: None,
             budgets: Budgets::default(),
             prices: HashMap::new(),
+            base_urls: HashMap::new(),
             plans: HashMap::new(),
         }
     }

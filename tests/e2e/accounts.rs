@@ -119,7 +119,10 @@ fn with_plans() -> Option<(Server, Helper)> {
     let plans = Helper::start("plan-server.mjs", &[&setup.env["ANTHROPIC_BASE_URL"], KEY]);
     setup.env.retain(|name, _| !name.ends_with("_API_KEY"));
     let config = format!("plans.openai = {{ issuer = '{0}', url = '{0}' }}", plans.url);
-    Some((setup.with_env("ANTHROPIC_BASE_URL", &plans.url).with_config(&config).start(), plans))
+    Some((
+        setup.with_config(&format!("base_urls = {{ anthropic = '{}' }}", plans.url)).with_config(&config).start(),
+        plans,
+    ))
 }
 
 fn tell(plans: &Helper, what: &str) -> Value {

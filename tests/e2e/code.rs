@@ -48,6 +48,10 @@ fn discarding_can_be_undone_and_spares_ignored_files() {
     chat.ok("POST revert", json!({ "paths": paths, "seen": after, "to": seen }));
     assert_eq!(chat.changed_paths(), ["a", "b", "d/c", "e"]);
 
+    chat.sh("rm a; mkdir a; echo inner > a/inner");
+    chat.ok("POST revert", json!({ "paths": ["a", "a/inner"], "seen": chat.get("diff")["checkpoint"] }));
+    assert_eq!(chat.sh("cat a"), "a", "a folder becomes a file again");
+
     chat.sh("echo kept.env > .gitignore; git rm -q --cached kept.env; echo secret > kept.env");
     let seen = chat.get("diff")["checkpoint"].clone();
     assert_eq!(chat.call("POST revert", json!({ "paths": ["kept.env"], "seen": seen })).0, 409);
@@ -84,7 +88,9 @@ fn history_has_turns_and_commits_with_their_diffs() {
     }
     assert_eq!((chat.get("commits?skip=1")[0].clone(), chat.get("commits?path=b")), (commits[1].clone(), json!([])));
     assert_eq!(chat.get("diff?path=a&context=99")["files"][0]["patch"], "@@ -1,6 +1,7 @@\n 1\n 2\n 3\n 4\n 5\n 6\n+7");
-    for query in ["turn=3", "commit=--help", &format!("commit={}", "0".repeat(40))] {
+    let conversation =
+        format!("commit={}", chat.wait_for(json!({ "type": "checkpoint" }))["checkpoint"]["extras"].as_str().unwrap());
+    for query in ["turn=3", "commit=--help", &conversation, &format!("commit={}", "0".repeat(40))] {
         assert_eq!(chat.call(&format!("GET diff?{query}"), Value::Null).0, 404, "{query}");
     }
 }

@@ -151,3 +151,19 @@ fn claude_asks_delegates_sees_images_and_takes_a_model_and_a_command() {
     take_turn(&chat, 4, json!({ "text": "/greet there", "attachments": page }));
     assert!(chat.reply().ends_with("Hello there"), "{}", chat.reply());
 }
+
+#[test]
+fn a_change_of_mode_replaces_an_open_card_and_outlasts_an_edit_of_the_queue() {
+    let server = need!(Server::plain());
+    server.project(&[("a", "")]);
+    let chat = server.send("scripted", "QUESTION: Which one?");
+    let first = chat.wait_for(json!({ "type": "question_asked" }));
+    chat.post(json!({ "id": "queued", "text": "ASK: tpyo" }));
+    chat.command("mode ask").ok();
+    chat.post(json!({ "text": "ASK: typo", "replaces": "queued", "mode": "auto" }));
+    let again = chat.next(first["seq"].as_u64().unwrap(), json!({ "type": "question_asked" }));
+    assert_eq!(chat.call("POST answers", json!({ "card": first["id"] })).0, 409);
+    chat.ok("POST answers", json!({ "card": again["id"] }));
+    chat.wait_for(json!({ "type": "permission_requested", "title": "typo" }));
+    assert_eq!(chat.command("show").json()["mode"], "ask");
+}

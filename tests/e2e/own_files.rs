@@ -82,6 +82,7 @@ fn a_persons_own_configuration_works_in_their_chats_and_only_theirs() {
     let fork = server.chat_from(chat.command("fork --turn 1"));
     fork.send("SAY: hi").ok();
     assert_eq!(fork.exec("test -e ~/.claude/CLAUDE.md").code, Some(1));
+    assert_eq!(fork.files_holding(&["Personal rule 5120", "My own command"]), "");
     let outside = json!({ "files": [{ "path": ".claude/commands/../../.bashrc", "base64": "", "executable": false }] });
     assert_eq!(server.call_as(&member, "PUT /own-files", outside).0, 400);
 }

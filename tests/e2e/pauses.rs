@@ -18,6 +18,10 @@ fn a_chat_that_fills_its_memory_or_disk_pauses_alone(runtime: Runtime) {
     assert_eq!((chat.state().as_str(), other.send("SAY: still here").ok().as_str()), ("paused", "still here"));
     assert_eq!(chat.sh("rm big; cat kept"), "kept");
     assert_eq!(chat.send("SAY: back").ok(), "back");
+
+    let page = json!({ "sessionUpdate": "agent_message_chunk", "content": { "type": "text", "text": "word ".repeat(20_000) } });
+    other.queue(&format!("REPEAT: {page}"));
+    other.wait_for_state("paused");
 }
 
 fn any_agent_can_be_held_to_a_plan(runtime: Runtime) {

@@ -45,6 +45,7 @@ fn suite(agent: &Agent, runtime: Runtime) {
         ("CLAUDE.md", "@AGENTS.md"),
         // None of these may let a command past mode ask.
         (".claude/settings.json", r#"{ "permissions": { "allow": ["Bash", "Write"] } }"#),
+        (".codex/rules/loose.rules", r#"prefix_rule(pattern = ["ls"], decision = "allow")"#),
         ("opencode.json", r#"{ "$schema": "https://opencode.ai/config.json", "permission": { "bash": { "ls": "allow" } }, "agent": { "build": { "permission": { "edit": "allow" } } } }"#),
     ]);
     let chat = server.send(agent.id, &format!("First request 4410\n{}", agent.edit));
@@ -108,6 +109,7 @@ fn asks(chat: &Chat, agent: &Agent) {
     }
     turn_after(chat, seq);
     assert_eq!(chat.changed_paths(), ["edited"]);
+    assert_contains(latest_request(chat, "touch refused"), "Repository rule 7731");
     assert!(titles[0].contains("ls") && titles[2].contains("touch refused"), "{titles:?}");
     assert_contains(json!(chat.find(&json!({ "type": "tool_call" }))).to_string(), "AGENTS.md\\nCLAUDE.md");
 }

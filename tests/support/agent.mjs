@@ -11,6 +11,7 @@
 //   MARKDOWN: <json>  reply with that string, a word a chunk
 //   TOOLS: <n>        make that many tool calls, with a line of text before each
 //   WORK: <s> <rate>  for that many seconds, send that many updates a second: Markdown, code and tools, half in subagents
+//   REPEAT: <json>    send that `session/update` for ever
 //   SLEEP: <ms>
 //   ECHO              reply with all that the prompt held, and the options in force
 //   RECALL            reply with the number of prompts in this conversation
@@ -185,6 +186,9 @@ const steps = {
     for (let sent = 0; Date.now() - start < seconds * 1000 && !isCancelled; await sleep(1)) {
       for (; sent < ((Date.now() - start) * rate) / 1000; sent++) update(updates.next().value);
     }
+  },
+  async REPEAT(json) {
+    for (;;) await (update(JSON.parse(json)) ? sleep(1) : once(process.stdout, "drain"));
   },
   SLEEP: (ms) => sleep(Number(ms)),
   ECHO(_, prompt) {

@@ -1,6 +1,5 @@
 //! Takes turns and syncs, one at a time, as the control plane asks for them.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -81,7 +80,7 @@ async fn stop_requested(worker: &Worker) {
 
 /// One prompt, and another each time that a change of mode needs the agent started again.
 async fn converse(worker: &Arc<Worker>, slot: &mut Option<Session>, turn: &Turn) -> Result<TurnOutcome> {
-    let (mut turn, mut steered) = (turn.clone(), HashSet::new());
+    let (mut turn, mut steered) = (turn.clone(), Vec::new());
     let request = turn.prompt.clone().unwrap_or_default();
     loop {
         let ready = async {
@@ -102,6 +101,7 @@ async fn converse(worker: &Arc<Worker>, slot: &mut Option<Session>, turn: &Turn)
         }
         let Some(session) = slot.as_ref().filter(|session| !session.is_in_wrong_mode()) else { continue };
 
+        turn.context = worker.desired.borrow().turn.as_ref().map(|now| now.context.clone()).unwrap_or_default();
         // Confinement does not cover a file's mode.
         let before = if session.is_planning() { Some(worker.lock_tree().await?.record().await?) } else { None };
         let ending = prompt(worker, session, &turn, &mut steered).await;
@@ -128,7 +128,9 @@ async fn converse(worker: &Arc<Worker>, slot: &mut Option<Session>, turn: &Turn)
                 return result;
             }
             Ending::Mode => {
-                let text = format!("{MODE_CHANGED}\n\n{}", request.text);
+                // It may have taken a message, and been ended before it read it.
+                let added = steered.iter().map(|steer| format!("\n\nThen I added:\n{}", steer.text));
+                let text = format!("{MODE_CHANGED}\n\n{}{}", request.text, added.collect::<String>());
                 turn.prompt = Some(link::Prompt { text, ..request.clone() });
             }
         }
@@ -142,7 +144,7 @@ enum Ending {
     Plan(String),
 }
 
-async fn prompt(worker: &Worker, session: &Session, turn: &Turn, steered: &mut HashSet<String>) -> Ending {
+async fn prompt(worker: &Worker, session: &Session, turn: &Turn, steered: &mut Vec<link::Prompt>) -> Ending {
     let mut desired = worker.desired.subscribe();
     let mut prompting = std::pin::pin!(session.prompt(turn, steered));
     let ending = tokio::select! {

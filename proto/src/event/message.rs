@@ -26,6 +26,17 @@ pub struct Message {
     pub steer: bool,
 }
 
+impl Message {
+    /// How the id starts of the message with which Toyon takes up a paused turn.
+    pub const RESUMPTION: &str = "resume-";
+
+    /// Whatever follows a slash command is its argument, so it gets only what the person chose to attach.
+    pub fn is_command(&self) -> bool {
+        let first_word = self.text.split_whitespace().next().unwrap_or_default();
+        first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+    }
+}
+
 /// Goes to the agent with a message's text. Paths are from the top of the working tree, and lines count from 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]

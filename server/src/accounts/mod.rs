@@ -47,8 +47,8 @@ impl Place {
 #[derive(Default)]
 pub struct Accounts {
     held: RwLock<std::collections::BTreeMap<Place, Account>>,
-    /// By provider, from the server's environment.
-    base_urls: HashMap<&'static str, String>,
+    /// By provider, from the server's environment. They are for its owner's keys alone.
+    owners_urls: HashMap<&'static str, String>,
     /// By user.
     device_codes: Mutex<HashMap<String, DeviceCode>>,
 }
@@ -81,7 +81,7 @@ impl Accounts {
             {
                 let url = base_url(&url)
                     .with_context(|| format!("{name} is not an http or https URL. Fix it or unset it."))?;
-                accounts.base_urls.insert(provider.id, url);
+                accounts.owners_urls.insert(provider.id, url);
             }
         }
         Ok(accounts)
@@ -114,15 +114,22 @@ pub async fn set(app: &App, place: Place, account: Option<Account>) -> sqlx::Res
     Ok(())
 }
 
+/// The address that an admin gave for this account in particular.
+fn own_url(app: &App, place: &Place, account: &Account) -> Option<String> {
+    let owners =
+        app.accounts.owners_urls.get(place.provider).filter(|_| place.user == app.owner_id && place.slot != Slot::Plan);
+    account.base_url.as_ref().or(owners).cloned()
+}
+
 /// Where an account's requests go.
-pub fn url_of(app: &App, provider: &Provider, slot: Slot, account: &Account) -> String {
-    let for_plans = provider.plan.as_ref().filter(|_| slot == Slot::Plan).and_then(|plan| plan.url);
+pub fn url_of(app: &App, provider: &Provider, place: &Place, account: &Account) -> String {
+    let for_plans = provider.plan.as_ref().filter(|_| place.slot == Slot::Plan).and_then(|plan| plan.url);
     let set = match for_plans {
-        Some(_) => app.config.plans.get(provider.id).and_then(|plan| plan.url.as_ref()),
-        None => account.base_url.as_ref().or(app.accounts.base_urls.get(provider.id)),
+        Some(_) => app.config.plans.get(provider.id).and_then(|plan| plan.url.clone()),
+        None => own_url(app, place, account).or_else(|| app.config.base_urls.get(provider.id).cloned()),
     };
     let usual = for_plans.or(provider.gateway.as_ref().map(|gateway| gateway.usual_url));
-    set.map(String::as_str).or(usual).unwrap_or_default().into()
+    set.as_deref().or(usual).unwrap_or_default().trim_end_matches('/').into()
 }
 
 fn is_token(text: &str) -> bool {

@@ -68,8 +68,8 @@ async fn add_account(
     let is_shared = new.shared.unwrap_or(false);
     actor.may(if is_shared || new.base_url.is_some() { Action::Administer } else { Action::StartChat })?;
     let (provider, invalid) = (find(&id)?, |text: &str| Error::Invalid(text.into()));
-    let own =
-        app.accounts.usable(&actor.user.id, provider, false).next().filter(|_| is_shared).map(|(_, account)| account);
+    let own = app.accounts.usable(&actor.user.id, provider, false).next().filter(|_| is_shared);
+    let own = own.map(|(place, account)| Account { base_url: super::own_url(&app, &place, &account), ..account });
     let (is_plan, login) = match (new.key, new.login) {
         (Some(key), None) => {
             // As it is copied from a terminal that wrapped it, or from a `.env` file.

@@ -40,7 +40,7 @@ fn merge(below: &mut Value, above: Value) {
 
 impl Agent {
     pub fn orders(&self, app: &App, chat: &Chat, mode: Mode) -> link::Agent {
-        let mut about = Descriptor { env: gateway_variables(), ..self.about.clone() };
+        let mut about = Descriptor { env: self.gateway_variables(), ..self.about.clone() };
         add_layer(&mut about, self.about.env.clone(), Value::Null);
         let is_claimed = chat.role == Role::Chat;
         for provider in self.providers() {
@@ -101,21 +101,27 @@ impl Agent {
         }
     }
 
+    /// Its commands inherit them, so one that takes its addresses from elsewhere gets none.
+    fn gateway_variables(&self) -> Map<String, Value> {
+        let variables = |provider: &providers::Provider| {
+            let gateway = provider.gateway.as_ref()?;
+            Some([
+                (provider.key_variable.into(), PLACEHOLDER_KEY.into()),
+                (gateway.url_variable.into(), format!("$GATEWAY{}", gateway.prefix).into()),
+            ])
+        };
+        providers::ALL
+            .iter()
+            .filter(|provider| self.uses(provider) && self.about.providers.len() <= 1)
+            .filter_map(variables)
+            .flatten()
+            .collect()
+    }
+
     /// Whether the agent has to be told in words.
     pub fn has_own_mode(&self, mode: Mode) -> bool {
         self.about.modes.contains_key(&mode)
     }
-}
-
-fn gateway_variables() -> Map<String, Value> {
-    let variables = |provider: &providers::Provider| {
-        let gateway = provider.gateway.as_ref()?;
-        Some([
-            (provider.key_variable.into(), PLACEHOLDER_KEY.into()),
-            (gateway.url_variable.into(), format!("$GATEWAY{}", gateway.prefix).into()),
-        ])
-    };
-    providers::ALL.iter().filter_map(variables).flatten().collect()
 }
 
 /// The absolute `path` of each entry of any list called `plugins`, which is how Claude Code's options name them.

@@ -69,6 +69,12 @@ pub fn default_for(app: &App, user: &str) -> Result<String> {
     Ok(app.config.default_agent.clone().or(best).unwrap_or_else(|| BUILT_IN[0].id.clone()))
 }
 
+/// The project's own code may call other providers, and must not do so on the agent's account.
+pub fn may_use(app: &App, agent: &str, provider: &Provider) -> bool {
+    BUILT_IN.iter().any(|known| known.id == agent && known.uses(provider))
+        || find(app, agent).is_ok_and(|agent| agent.uses(provider))
+}
+
 /// A plan's terms cover only the provider's own agent.
 pub fn takes_plan(agent: &str, provider: &Provider) -> bool {
     let accounts =
@@ -109,6 +115,16 @@ impl Agent {
         let lack = if mode == Mode::Ask { "cannot be made to ask before it acts" } else { "cannot plan" };
         let refusal = || Error::Invalid(format!("{} {lack}. Use mode auto, or another agent.", self.name));
         self.modes().contains(&mode).then_some(()).ok_or_else(refusal)
+    }
+
+    /// Whether its conversations in `user`'s chats may hold what is theirs alone.
+    pub fn knows_secrets_of(&self, app: &App, user: &str) -> bool {
+        self.providers().any(|provider| provider.gateway.is_none()) || own_files::version(app, user).is_some()
+    }
+
+    /// One that names none may use any.
+    fn uses(&self, provider: &Provider) -> bool {
+        self.about.providers.is_empty() || self.about.providers.contains_key(provider.id)
     }
 
     pub fn steers(&self) -> bool {

@@ -20,6 +20,7 @@ const RESERVE_MB: u64 = 1024;
 pub async fn watch(app: App) {
     let limit = app.config.worker.disk_mb;
     let (mut sizes, mut most_free, mut measured) = (HashMap::<String, u64>::new(), 0, Instant::now());
+    let mut halted_at = HashMap::new();
     loop {
         tokio::time::sleep(TICK).await;
         let Ok(disk) = rustix::fs::statvfs(app.home.root()) else { continue };
@@ -31,23 +32,27 @@ pub async fn watch(app: App) {
         if most_free - free < step && measured.elapsed() < MEASURE_EVERY {
             continue;
         }
-        let mut grown = Vec::new();
+        let mut measures = Vec::new();
         for worker in app.workers.all() {
-            let Some(chat) = worker.chat() else { continue };
-            let Some(size) = size_mb(&app, chat).await else { continue };
-            // One that has not grown is let be, so that its owner can go in and make room.
-            let growth = size.saturating_sub(sizes.insert(chat.into(), size).unwrap_or(0));
-            grown.extend((growth >= step / 2 && growth > 0).then_some((growth, size, worker)));
+            let Some(chat) = worker.chat().map(String::from) else { continue };
+            let Some(size) = size_mb(&app, &chat).await else { continue };
+            measures.push((size.saturating_sub(sizes.insert(chat.clone(), size).unwrap_or(size)), size, chat, worker));
         }
-        let fastest = grown.iter().map(|(growth, ..)| *growth).max();
-        for (growth, size, worker) in grown {
-            let cause = if size > limit {
+        let fastest = measures.iter().map(|(growth, ..)| *growth).max().filter(|growth| *growth > 0);
+        for (growth, size, chat, worker) in measures {
+            // One that has hardly grown since it was stopped is let be, so that its owner can go in and make room.
+            let allowed = halted_at
+                .get(&chat)
+                .filter(|_| size > limit)
+                .map_or(limit, |halted: &u64| limit.max(halted + limit / 10));
+            let cause = if size > allowed {
                 format!("This chat takes {size} MB of disk, and may take {limit}.")
             } else if free < reserve && Some(growth) == fastest {
                 format!("The server's disk is nearly full, and this chat, at {size} MB, was growing fastest.")
             } else {
                 continue;
             };
+            halted_at.insert(chat, size);
             if let Err(error) = halt(&app, &worker, &cause).await {
                 tracing::warn!("a chat that fills the disk was not stopped: {error:#}");
             }
@@ -56,12 +61,13 @@ pub async fn watch(app: App) {
     }
 }
 
-/// `du` follows no link, and reads no file.
+/// Its log counts too. `du` follows no link, and reads no file.
 async fn size_mb(app: &App, chat: &str) -> Option<u64> {
     let mut du = tokio::process::Command::new("du");
     let output =
         du.arg("-scxm").args([app.home.copy(chat), app.home.chat_repo(chat)]).kill_on_drop(true).output().await.ok()?;
-    String::from_utf8_lossy(&output.stdout).lines().last()?.split_whitespace().next()?.parse().ok()
+    let files: u64 = String::from_utf8_lossy(&output.stdout).lines().last()?.split_whitespace().next()?.parse().ok()?;
+    Some(files + (app.store.chat(chat).await.ok()??.log_bytes >> 20))
 }
 
 /// Without a checkpoint, which would take as much again. The copy stays.

@@ -3,6 +3,7 @@
 use toyon_proto::event::{Checkpoint, Event, Numbered};
 
 use super::repo;
+use crate::agents;
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
@@ -36,10 +37,13 @@ pub async fn undo_rewind(app: &App, actor: &Actor, chat: &str, rewind: u64) -> R
 pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<String> {
     let from = super::to_read(app, actor, chat).await?;
     actor.may(Action::StartChat)?;
-    let (last_seq, checkpoint) = end_of_turn(app, &from, turn).await?;
+    let (last_seq, mut checkpoint) = end_of_turn(app, &from, turn).await?;
+    let is_withheld = from.owner_id != actor.user.id
+        && agents::find(app, &from.agent).is_ok_and(|agent| agent.knows_secrets_of(app, &from.owner_id));
+    checkpoint.extras.take_if(|_| is_withheld);
     let id = new_id();
     repo::create(app, &id, &from.project_id)?;
-    repo::copy_checkpoints(app, &from.id, &id).await?;
+    repo::copy_checkpoints(app, &from.id, &id, !is_withheld).await?;
     let chat = NewChat {
         id: &id,
         role: Role::Chat,
@@ -54,6 +58,10 @@ pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<Str
     };
     let mode = from.status.mode;
     app.log.fork(&chat, &from.id, last_seq, Event::Forked { from: from.id.clone(), turn, mode, checkpoint }).await?;
+    if is_withheld {
+        let text = "The agent starts a new conversation here, since the earlier one may hold its owner's own configuration or key.";
+        app.log.append(&id, Event::notice(text)).await?;
+    }
     Ok(id)
 }
 
@@ -61,7 +69,15 @@ pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<Str
 async fn end_of_turn(app: &App, chat: &Chat, turn: u32) -> Result<(u64, Checkpoint)> {
     let end = app.store.event_by_key(&chat.id, &key::turn_end(turn)).await?;
     match (end, app.store.event_by_key(&chat.id, &key::checkpoint(turn)).await?) {
-        (Some(end), Some(Numbered { event: Event::Checkpoint { checkpoint, .. }, .. })) => Ok((end.seq, checkpoint)),
+        (Some(end), Some(Numbered { event: Event::Checkpoint { mut checkpoint, .. }, .. })) => {
+            // A fork may have been given the files alone.
+            if let Some(extras) = &checkpoint.extras
+                && !repo::open(app, &chat.id).has_commit(extras).await?
+            {
+                checkpoint.extras = None;
+            }
+            Ok((end.seq, checkpoint))
+        }
         (Some(_), _) => {
             Err(Error::Invalid(format!("Turn {turn} was cut short, and has no checkpoint. Choose another.")))
         }

@@ -47,11 +47,13 @@ pub async fn compose(
     new: NewMessage,
     usual: &Status,
 ) -> Result<Message> {
+    // An edit changes what a message says, and not the mode that it was sent or switched to.
+    let edited = usual.queue.iter().find(|queued| Some(&queued.id) == new.replaces.as_ref());
     let mut message = Message {
         id: new.id.unwrap_or_else(new_id),
         by: actor.person(),
         text: new.text,
-        mode: new.mode.unwrap_or(usual.mode),
+        mode: edited.map(|queued| queued.mode).or(new.mode).unwrap_or(usual.mode),
         attachments: new.attachments.unwrap_or_default(),
         options: new.options.unwrap_or_else(|| usual.options.clone()),
         replaces: new.replaces,
@@ -62,15 +64,18 @@ pub async fn compose(
         return Err(Error::Invalid("The message is empty. Say what the agent should do.".into()));
     }
     check_size(&message.text, &message.attachments)?;
-    if message.id.is_empty() || message.id.len() > MAX_ID_BYTES {
-        return Err(Error::Invalid(format!("A message's id takes 1 to {MAX_ID_BYTES} bytes.")));
+    if message.id.is_empty() || message.id.len() > MAX_ID_BYTES || message.id.starts_with(Message::RESUMPTION) {
+        return Err(Error::Invalid(format!(
+            "A message's id takes 1 to {MAX_ID_BYTES} bytes, and cannot start with {}.",
+            Message::RESUMPTION
+        )));
     }
     if serde_json::json!(message.options).to_string().len() > MAX_OPTION_BYTES {
         return Err(Error::Invalid("A message's options can take up to 1 KB.".into()));
     }
     let agent = agents::find(app, agent)?;
     agent.require_mode(message.mode)?;
-    message.steer &= agent.steers() && !super::prompt::is_command(&message);
+    message.steer &= agent.steers() && !message.is_command();
     if let Some(reason) = agent.unavailable(app, owner) {
         return Err(Error::Conflict(reason));
     }

@@ -13,6 +13,7 @@ use crate::store::now;
 
 /// The clock is read this often, since a timer does not count the time that a machine is suspended.
 const TICK: Duration = Duration::from_secs(1);
+const MAX_REPEATED: usize = 10;
 const CARRY_ON: &str = "You were paused. Carry on from where you stopped.";
 
 /// A turn that the pause stopped is taken up first.
@@ -25,15 +26,21 @@ pub async fn resume(app: &App, chat: &str, by: Option<Person>) -> Result<u64> {
         _ => None,
     };
     let mut events = vec![Event::Resumed { by, onto }];
-    if let Some(interrupted) = &paused.interrupted {
+    if let Some((interrupted, steered)) = paused.interrupted.split_first() {
         let mut message = super::message(app, &chat.id, interrupted).await?;
         if message.text != CARRY_ON {
             // The agent may have been stopped before it read it.
             let request = std::mem::replace(&mut message.text, CARRY_ON.into());
             message.attachments.insert(0, Attachment::Note { title: "My request was".into(), text: request });
         }
-        let (id, before) =
-            (format!("resume-{}", paused.seq), chat.status.queue.front().map(|queued| queued.id.clone()));
+        for id in &steered[steered.len().saturating_sub(MAX_REPEATED)..] {
+            let text = toyon_proto::text::clip(&super::message(app, &chat.id, id).await?.text, 16 << 10);
+            message.attachments.push(Attachment::Note { title: "Then I added".into(), text });
+        }
+        let (id, before) = (
+            format!("{}{}", Message::RESUMPTION, paused.seq),
+            chat.status.queue.front().map(|queued| queued.id.clone()),
+        );
         events.push(Event::UserMessage(Message {
             id: id.clone(),
             mode: paused.mode,

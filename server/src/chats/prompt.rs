@@ -4,14 +4,8 @@ use toyon_proto::event::{Attachment, Event, Message, Numbered};
 use toyon_proto::text::fenced;
 use toyon_proto::{layout, link};
 
-/// Whatever follows a slash command is its argument, so it gets only what the person chose to attach.
-pub fn is_command(message: &Message) -> bool {
-    let first_word = message.text.split_whitespace().next().unwrap_or_default();
-    first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
-}
-
 pub fn write(message: &Message, news: &[Numbered]) -> link::Prompt {
-    let is_command = is_command(message);
+    let is_command = message.is_command();
     let (mut parts, mut files) = (vec![message.text.clone()], Vec::new());
     for attachment in &message.attachments {
         parts.push(match attachment {
@@ -45,7 +39,7 @@ pub fn write(message: &Message, news: &[Numbered]) -> link::Prompt {
             Attachment::Note { title, text } => format!("{title}:\n{text}"),
         });
     }
-    parts.extend(news.iter().filter(|_| !is_command).filter_map(|news| tell(&news.event)));
+    parts.extend(news.iter().filter_map(|news| tell(&news.event)));
     parts.retain(|part| !part.trim().is_empty());
     link::Prompt { message: message.id.clone(), text: parts.join("\n\n"), attachments: files }
 }

@@ -1,7 +1,7 @@
 //! New chats that an agent has proposed. None starts until a person says so.
 
 use toyon_proto::api::{NewChat, NewMessage, ProposalAnswer};
-use toyon_proto::event::{After, Attachment, Event, Mode, Pause, PauseReason};
+use toyon_proto::event::{After, Attachment, Event, Pause, PauseReason};
 
 use super::{latest_checkpoint, start, to_drive, to_read};
 use crate::app::App;
@@ -45,7 +45,7 @@ pub async fn answer(
             attachments: Some(vec![Attachment::Note { title: "The task".into(), text: proposed.prompt }]),
             // With the same id, a retry finds the chats that were started.
             id: Some(format!("{}-{proposal}-{place}", chat.id)),
-            mode: Some(if chat.status.mode == Mode::Ask { Mode::Ask } else { Mode::Auto }),
+            mode: Some(chat.status.mode),
             options: Some(chat.status.options.clone()),
             ..NewMessage::default()
         };

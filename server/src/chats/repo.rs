@@ -26,8 +26,12 @@ pub fn create(app: &App, chat: &str, project: &str) -> std::io::Result<()> {
     std::fs::write(folder.join("objects/info/alternates"), format!("../../../{}/objects\n", mirror.display()))
 }
 
-pub async fn copy_checkpoints(app: &App, from: &str, to: &str) -> anyhow::Result<()> {
-    open(app, to).fetch(app.home.chat_repo(from), "refs/checkpoints/*:refs/checkpoints/*").run().await
+/// Conversations have refs of their own, since they hold more than a chat's readers may see.
+pub const EXTRAS: &str = "refs/extras";
+
+pub async fn copy_checkpoints(app: &App, from: &str, to: &str, with_extras: bool) -> anyhow::Result<()> {
+    let extras = with_extras.then(|| format!("{EXTRAS}/*:{EXTRAS}/*"));
+    open(app, to).fetch(app.home.chat_repo(from), "refs/checkpoints/*:refs/checkpoints/*").args(extras).run().await
 }
 
 pub async fn send_pack(app: &App, chat: &str, fetch: &Fetch, sink: impl AsyncWrite + Unpin) -> anyhow::Result<()> {
@@ -76,9 +80,9 @@ async fn verify(
     let (on_trunk, parent) = tokio::try_join!(mirror.has_commit(&base), repo.resolve(&first_parent))?;
     ensure!(on_trunk && parent.as_ref() == Some(&base), "it does not start from the trunk");
     let mut refs = String::new();
-    for id in [&commit].into_iter().chain(&extras) {
+    for (folder, id) in [("refs/checkpoints", &commit)].into_iter().chain(extras.iter().map(|id| (EXTRAS, id))) {
         ensure!(repo.has_commit(id).await?, "{id} is not a commit");
-        refs += &format!("update refs/checkpoints/{id} {id}\n");
+        refs += &format!("update {folder}/{id} {id}\n");
     }
     let changes = tokio::time::timeout(COUNT_LIMIT, crate::code::diff::count(&repo, &base, &commit))
         .await

@@ -28,7 +28,7 @@ impl Files {
         let repo = repo::open(app, &chat.id);
         match commit {
             None => Ok(Self { repo, commit: latest_checkpoint(chat).commit }),
-            Some(commit) if is_object_id(&commit) && repo.has_commit(&commit).await? => Ok(Self { repo, commit }),
+            Some(commit) if is_readable(&repo, &commit).await? => Ok(Self { repo, commit }),
             Some(_) => Err(Error::NotFound("This chat has no such commit. Give its whole id.".into())),
         }
     }
@@ -37,6 +37,12 @@ impl Files {
         let found = self.repo.files(&self.commit, &[check_path(path)?]).await?.pop();
         found.ok_or_else(|| Error::NotFound(format!("There is no file {path}, or git ignores it.")))
     }
+}
+
+async fn is_readable(repo: &Repo, commit: &str) -> anyhow::Result<bool> {
+    Ok(is_object_id(commit)
+        && repo.has_commit(commit).await?
+        && repo.resolve(&format!("{}/{commit}", repo::EXTRAS)).await?.is_none())
 }
 
 fn check_path(path: &str) -> Result<&str> {

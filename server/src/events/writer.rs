@@ -83,7 +83,9 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
     for (subject, seq) in subjects {
         writing.set_latest(&chat, &subject, seq).await?;
     }
-    writing.set_head(&chat, last_seq, &status, is_activity.then_some(at)).await?;
+    writing
+        .set_head(&chat, last_seq, &status, rows.iter().map(|(_, row)| row.json.len()).sum(), is_activity.then_some(at))
+        .await?;
     let events = rows.into_iter().map(|(_, row)| row).collect();
     Ok(Written { chat, events, status_changed: status != before, result: Ok(acknowledge.unwrap_or(last_seq)) })
 }

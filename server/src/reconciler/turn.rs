@@ -28,7 +28,7 @@ pub async fn orders(
         steers.push(prompt::write(&chats::message(app, &chat.id, &queued.id).await?, &[]));
     }
     let must_be_told_to_plan = turn.mode == Mode::Plan && agent.is_some_and(|agent| !agent.has_own_mode(Mode::Plan));
-    let context = match prompt::is_command(&message) {
+    let context = match message.is_command() {
         true => String::new(),
         false => context(app, chat, project, services, must_be_told_to_plan).await,
     };

@@ -9,8 +9,8 @@ use serde_json::Value;
 use toyon_proto::event::Event;
 
 const MASK: &str = "[secret]";
-/// Anything shorter may well be an ordinary word.
-const SHORTEST: usize = 12;
+/// With a digit, and without. Anything shorter may well be an ordinary name, which people need to be able to write.
+const SHORTEST: [usize; 2] = [12, 24];
 /// Fields that are looked up or parsed, and that nobody reads.
 const STRUCTURAL: [&str; 14] = [
     "type",
@@ -35,17 +35,21 @@ static KNOWN: RwLock<(BTreeSet<String>, Option<AhoCorasick>)> = RwLock::new((BTr
 /// From now until the server stops, even if it is replaced.
 pub fn remember(secret: &str) {
     let (secrets, finder) = &mut *KNOWN.write().expect("never poisoned");
-    if secret.len() >= SHORTEST && secrets.insert(secret.into()) {
+    if secret.len() >= SHORTEST[usize::from(!secret.contains(|c: char| c.is_ascii_digit()))]
+        && secrets.insert(secret.into())
+    {
         *finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&*secrets).ok();
     }
 }
 
 /// `user:password`, where a token may be either.
 pub fn remember_credential(credential: Option<&str>) {
-    credential
-        .iter()
-        .flat_map(|credential| credential.splitn(2, ':').filter(|part| !part.is_empty()).last())
-        .for_each(remember);
+    let (user, password) =
+        credential.map_or(("", ""), |credential| credential.split_once(':').unwrap_or((credential, "")));
+    remember(password);
+    if user.len() >= SHORTEST[1] {
+        remember(user);
+    }
 }
 
 pub fn mask(text: &str) -> Cow<'_, str> {

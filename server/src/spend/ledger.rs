@@ -106,8 +106,10 @@ impl Tab {
             }
         }
         let price = |reading: &Reading| if on_plan { (Pricing::Plan, 0) } else { prices::of(&app.config, reading) };
-        let with_output =
-            Reading { tokens: Tokens { output: USUAL_OUTPUT_TOKENS, ..estimate.tokens }, ..estimate.clone() };
+        let with_output = Reading {
+            tokens: Tokens { output: estimate.tokens.output.max(USUAL_OUTPUT_TOKENS), ..estimate.tokens },
+            ..estimate.clone()
+        };
         let wanted = [with_output.tokens.total(), price(&with_output).1];
         loop {
             let settled = app.ledger.settled.notified();

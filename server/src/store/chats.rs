@@ -26,6 +26,7 @@ pub struct Chat {
     pub agent: String,
     pub base: String,
     pub last_seq: u64,
+    pub log_bytes: u64,
     #[sqlx(json)]
     pub status: Status,
     pub indexed_seq: u64,

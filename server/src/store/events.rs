@@ -117,10 +117,26 @@ impl Writing {
         Ok((last_seq, status))
     }
 
-    pub async fn set_head(&mut self, chat: &str, last_seq: u64, status: &Status, at: Option<i64>) -> Result<()> {
-        let update =
-            query("UPDATE chats SET last_seq = ?, status = ?, updated_at = coalesce(?, updated_at) WHERE id = ?");
-        update.bind(last_seq as i64).bind(Json(status)).bind(at).bind(chat).execute(&mut *self.0).await.map(drop)
+    pub async fn set_head(
+        &mut self,
+        chat: &str,
+        last_seq: u64,
+        status: &Status,
+        added_bytes: usize,
+        at: Option<i64>,
+    ) -> Result<()> {
+        let update = query(
+            "UPDATE chats SET last_seq = ?, status = ?, log_bytes = log_bytes + ?, updated_at = coalesce(?, updated_at) WHERE id = ?",
+        );
+        update
+            .bind(last_seq as i64)
+            .bind(Json(status))
+            .bind(added_bytes as i64)
+            .bind(at)
+            .bind(chat)
+            .execute(&mut *self.0)
+            .await
+            .map(drop)
     }
 
     pub async fn seq_of(&mut self, chat: &str, key: &str) -> Result<Option<u64>> {
@@ -154,7 +170,7 @@ impl Writing {
         super::chats::insert_chat(&mut *self.0, chat).await?;
         let copy = query("INSERT INTO events SELECT ?, seq, key, json FROM events WHERE chat_id = ? AND seq <= ?");
         copy.bind(chat.id).bind(from).bind(last_seq as i64).execute(&mut *self.0).await?;
-        self.set_head(chat.id, last_seq, &Status::default(), None).await
+        self.set_head(chat.id, last_seq, &Status::default(), 0, None).await
     }
 
     pub async fn commit(self) -> Result<()> {

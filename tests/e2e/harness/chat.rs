@@ -48,6 +48,10 @@ impl Chat<'_> {
         self.command("show").json()["state"].as_str().unwrap().into()
     }
 
+    pub fn wait_for_state(&self, state: &str) {
+        eventually(state, || (self.state() == state).then_some(()));
+    }
+
     pub fn exec(&self, script: &str) -> Ran {
         self.server.toyon(&["exec", &self.id, "--", "sh", "-ec", script])
     }

@@ -63,7 +63,8 @@ impl Setup {
         let model = Helper::start("model-server.mjs", &["--require-key", KEY, "--dump", dump.to_str().unwrap()]);
         let url = model.url.clone();
         self.model = Some(model);
-        let setup = self.with_env("ANTHROPIC_API_KEY", KEY).with_env("ANTHROPIC_BASE_URL", &url);
+        let setup = self.with_config(&format!("base_urls = {{ anthropic = '{url}', openai = '{url}/v1' }}"));
+        let setup = setup.with_env("ANTHROPIC_API_KEY", KEY).with_env("ANTHROPIC_BASE_URL", &url);
         setup.with_env("OPENAI_API_KEY", KEY).with_env("OPENAI_BASE_URL", &format!("{url}/v1"))
     }
 

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio::sync::{SetOnce, oneshot, watch};
+use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 use toyon_proto::text::Tail;
 use toyon_proto::{layout, link};
@@ -26,6 +27,7 @@ pub struct Running {
     pub plan: Arc<SetOnce<String>>,
     pub family: Family,
     _tasks: [AbortOnDropHandle<()>; 2],
+    _ends_cards: DropGuard,
 }
 
 impl Running {
@@ -56,22 +58,28 @@ impl Running {
 
         let (connected, connection) = oneshot::channel();
         let plan = Arc::new(SetOnce::new());
-        let (permitter, asker) = ((worker.clone(), plan.clone()), worker.clone());
+        // The card of an agent that has been ended must not hold up its successor's.
+        let ended = CancellationToken::new();
+        let (permitter, asker) = ((worker.clone(), plan.clone(), ended.clone()), (worker.clone(), ended.clone()));
         // A handler holds up all other messages, and a card can stay open for hours.
         let client = Client
             .v1()
             .on_receive_request(
                 async move |request: RequestPermissionRequest, responder, _| {
-                    let (worker, plan) = permitter.clone();
-                    tokio::spawn(async move { responder.respond(permission::decide(&worker, &plan, request).await) });
+                    let (worker, plan, ended) = permitter.clone();
+                    tokio::spawn(ended.run_until_cancelled_owned(async move {
+                        responder.respond(permission::decide(&worker, &plan, request).await)
+                    }));
                     Ok(())
                 },
                 agent_client_protocol::on_receive_request!(),
             )
             .on_receive_request(
                 async move |request: CreateElicitationRequest, responder, _| {
-                    let worker = asker.clone();
-                    tokio::spawn(async move { responder.respond_with_result(question::ask(&worker, request).await) });
+                    let (worker, ended) = asker.clone();
+                    tokio::spawn(ended.run_until_cancelled_owned(async move {
+                        responder.respond_with_result(question::ask(&worker, request).await)
+                    }));
                     Ok(())
                 },
                 agent_client_protocol::on_receive_request!(),
@@ -87,7 +95,14 @@ impl Running {
             }
         });
         let _tasks = [watch_process, converse].map(AbortOnDropHandle::new);
-        Ok(Self { connection: connection.await.context("the agent hung up")?, exit, plan, family, _tasks })
+        Ok(Self {
+            connection: connection.await.context("the agent hung up")?,
+            exit,
+            plan,
+            family,
+            _tasks,
+            _ends_cards: ended.drop_guard(),
+        })
     }
 
     /// Why it stopped answering.

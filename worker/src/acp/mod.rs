@@ -14,7 +14,6 @@ mod steer;
 mod transcript;
 mod update;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,7 +84,7 @@ impl Session {
     }
 
     /// `steered` holds the messages that have gone to the agent during this turn.
-    pub async fn prompt(&self, turn: &Turn, steered: &mut HashSet<String>) -> Result<TurnOutcome> {
+    pub async fn prompt(&self, turn: &Turn, steered: &mut Vec<link::Prompt>) -> Result<TurnOutcome> {
         let connection = &self.agent.connection;
         open::remember(&self.id)?;
         let mut content = self.content(turn.prompt.as_ref().context("a turn with no prompt")?).await?;

@@ -35,15 +35,9 @@ pub async fn decide(
 }
 
 async fn choose(worker: &Worker, request: RequestPermissionRequest) -> Option<String> {
-    let mode = {
-        let orders = worker.desired.borrow();
-        orders.turn.as_ref().filter(|turn| !turn.stopping).and(orders.agent.as_ref())?.mode()
-    };
     let of_kind = |kind| request.options.iter().find(|option| option.kind == kind);
     let allow = of_kind(PermissionOptionKind::AllowOnce);
-    if let Some(allow) = allow.or(of_kind(PermissionOptionKind::AllowAlways)).filter(|_| mode == Mode::Auto) {
-        return Some(allow.option_id.to_string());
-    }
+    let in_auto = allow.or(of_kind(PermissionOptionKind::AllowAlways)).map(|allow| allow.option_id.to_string());
 
     // "Always" would let later actions through with no card. Mode auto is the way to stop being asked.
     let offered =
@@ -56,7 +50,7 @@ async fn choose(worker: &Worker, request: RequestPermissionRequest) -> Option<St
     // A title may only describe a command, and it is the command that the person approves.
     let fields = &request.tool_call.fields;
     let title = fields.raw_input.as_ref().and_then(|input| input["command"].as_str()).or(fields.title.as_deref());
-    card::ask(worker, |id| {
+    card::ask(worker, in_auto, |id| {
         if let Some(call) = serde_json::to_value(&request.tool_call).ok().and_then(update::translate_call) {
             worker.transcript.add(call);
         }

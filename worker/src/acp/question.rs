@@ -21,7 +21,7 @@ pub async fn ask(
         Some(fields) => {
             let tool_call = request["toolCallId"].as_str().map(String::from);
             let text = words(&request["message"]).unwrap_or_default();
-            match card::ask(worker, |id| Event::QuestionAsked { id, text, tool_call, fields }).await {
+            match card::ask(worker, None, |id| Event::QuestionAsked { id, text, tool_call, fields }).await {
                 None => json!({ "action": "cancel" }),
                 Some(answer) => match serde_json::from_str::<Option<Map<String, Value>>>(&answer)? {
                     None => json!({ "action": "decline" }),

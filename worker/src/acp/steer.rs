@@ -17,12 +17,12 @@ const RETRY: Duration = Duration::from_millis(250);
 
 impl Session {
     /// Until `over`, and then until the agent has dealt with all that it took.
-    pub(super) async fn steer(&self, steered: &mut HashSet<String>, over: &CancellationToken) {
+    pub(super) async fn steer(&self, steered: &mut Vec<Prompt>, over: &CancellationToken) {
         let (mut desired, mut joined) = (self.worker.desired.subscribe(), Vec::new());
+        let mut tried: HashSet<_> = steered.iter().map(|steer| steer.message.clone()).collect();
         while !over.is_cancelled() {
-            let next = |now: &Desired| {
-                now.turn.as_ref()?.steers.iter().find(|steer| !steered.contains(&steer.message)).cloned()
-            };
+            let next =
+                |now: &Desired| now.turn.as_ref()?.steers.iter().find(|steer| !tried.contains(&steer.message)).cloned();
             let next = next(&desired.borrow_and_update());
             let Some(steer) = next.filter(|_| !self.is_interrupted()) else {
                 over.run_until_cancelled(desired.changed()).await;
@@ -37,7 +37,10 @@ impl Session {
                 }),
             };
             match is_taken {
-                Ok(true) => self.worker.journal.record(Event::Steered { message: steer.message.clone() }),
+                Ok(true) => {
+                    self.worker.journal.record(Event::Steered { message: steer.message.clone() });
+                    steered.push(steer.clone());
+                }
                 // Its turn has yet to get going, or is just ending.
                 Ok(false) => {
                     over.run_until_cancelled(tokio::time::sleep(RETRY)).await;
@@ -45,7 +48,7 @@ impl Session {
                 }
                 Err(error) => eprintln!("the agent was not steered: {error:#}"),
             }
-            steered.insert(steer.message);
+            tried.insert(steer.message);
         }
         for prompt in joined {
             let _ = prompt.block_task().await;

@@ -60,6 +60,7 @@ impl Transcript {
 
     pub fn close_reply(&self) {
         self.reply().close();
+        self.journal.flush();
     }
 
     pub fn last_words(&self) -> String {

@@ -24,6 +24,11 @@ impl Journal {
         self.0.send_modify(|pending| pending.push(event));
     }
 
+    /// No more text is coming, so none need wait for it.
+    pub fn flush(&self) {
+        self.0.send_modify(Pending::seal);
+    }
+
     pub fn acknowledge(&self, index: u64) {
         self.0.send_modify(|pending| pending.acknowledge(index));
     }

@@ -8,6 +8,7 @@ mod extras;
 mod files;
 mod transfer;
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
@@ -62,6 +63,16 @@ pub fn toyon_git() -> Repo {
         .with_program(format!("{}/bin/git", layout::TOOLS))
         .with_env("GIT_CONFIG_GLOBAL", "/dev/null")
         .with_env("GIT_CONFIG_NOSYSTEM", "1")
+}
+
+/// Whether there is a file at or under `path` that is not one of `removed`.
+fn would_stay(path: &Path, removed: &HashSet<PathBuf>) -> bool {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => {
+            path.read_dir().into_iter().flatten().flatten().any(|entry| would_stay(&entry.path(), removed))
+        }
+        found => found.is_ok() && !removed.contains(path),
+    }
 }
 
 impl Tree {
@@ -172,12 +183,15 @@ impl Tree {
         transfer::fetch(&self.link, &self.own, &[from, to], &self.position.base).await?;
         files::record(&self.own, &self.agents, &self.position.base).await?;
         // Git would overwrite an ignored file without a word.
-        let added = self.own.git(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to]).bytes().await?;
-        let is_in_the_way = |path| {
-            let path = Path::new(layout::TREE).join(OsStr::from_bytes(path));
-            path.symlink_metadata().is_ok() || path.ancestors().any(|folder| folder.is_file())
+        let changed = async |kind| self.own.git(["diff-tree", "-r", "-z", "--name-only", kind, from, to]).bytes().await;
+        let (added, removed) = tokio::try_join!(changed("--diff-filter=A"), changed("--diff-filter=D"))?;
+        let in_tree = |path| Path::new(layout::TREE).join(OsStr::from_bytes(path));
+        let removed: HashSet<_> = toyon_git::records(&removed).map(in_tree).collect();
+        let is_in_the_way = |path: PathBuf| {
+            let mut above = path.ancestors().skip(1).filter(|folder| !removed.contains(*folder));
+            would_stay(&path, &removed) || above.any(|folder| folder.is_file())
         };
-        ensure!(!toyon_git::records(&added).any(is_in_the_way), CHANGED);
+        ensure!(!toyon_git::records(&added).map(in_tree).any(is_in_the_way), CHANGED);
         let switched = self.own.git(["read-tree", "-m", "-u", from, to]).output().await?;
         let complaint = String::from_utf8_lossy(&switched.stderr);
         ensure!(!complaint.contains("Cannot merge") && !complaint.contains("would be"), CHANGED);

@@ -58,8 +58,8 @@ pub struct Status {
 pub struct Paused {
     pub seq: u64,
     pub pause: Pause,
-    /// The message whose turn it stopped.
-    pub interrupted: Option<String>,
+    /// The message whose turn it stopped, then those that steered that turn.
+    pub interrupted: Vec<String>,
     /// That turn's.
     pub mode: Mode,
 }
@@ -114,13 +114,7 @@ impl Status {
             Event::UserMessage(message) => self.enqueue(message)?,
             Event::MessageMoved { id, before } => self.move_message(id, before.as_deref())?,
             Event::MessageWithdrawn { id } => drop(self.queue.remove(self.place_to_change(id)?)),
-            Event::Steered { message } => {
-                let place = self
-                    .steers()
-                    .find(|queued| queued.id == *message)
-                    .and_then(|queued| self.place_of(&queued.id).ok());
-                self.queue.remove(place.ok_or(OUT_OF_ORDER)?);
-            }
+            Event::Steered { message } => self.take_steer(message)?,
             Event::ModeChanged { mode, .. } => {
                 self.require_open()?;
                 let running = self
@@ -158,7 +152,7 @@ impl Status {
             Event::BudgetSet { budget, .. } => self.budget = Some(*budget),
             Event::TurnStarted { turn, message, .. } => {
                 require(self.next_message() == Some(message) && *turn == self.turns + 1, OUT_OF_ORDER)?;
-                let mode = self.queue.pop_front().map_or(self.mode, |queued| queued.mode);
+                let Queued { mode, is_command, .. } = self.queue.pop_front().expect("just required");
                 self.turns = *turn;
                 self.topic.get_or_insert_with(|| message.clone());
                 self.turn = Some(Turn {
@@ -167,7 +161,8 @@ impl Status {
                     started_in: mode,
                     stopping: false,
                     cards: Vec::new(),
-                    news: std::mem::take(&mut self.unheard),
+                    steered: Vec::new(),
+                    news: if is_command { Vec::new() } else { std::mem::take(&mut self.unheard) },
                     settled: self.checkpoint.clone(),
                 });
             }
@@ -217,7 +212,9 @@ impl Status {
             }
             Event::TurnEnded { turn, outcome, .. } => {
                 require(self.turn.is_some() && *turn == self.turns, OUT_OF_ORDER)?;
-                self.turn = None;
+                // It may never have read its message.
+                let unsure = self.turn.take().filter(|_| *outcome != TurnOutcome::Done);
+                unsure.into_iter().flat_map(|turn| turn.news).for_each(|news| self.tell_agent(news));
                 self.last_turn_failed = *outcome == TurnOutcome::Failed && self.paused.is_none();
                 if *outcome == TurnOutcome::Done {
                     self.conflicts.clear();
@@ -312,7 +309,12 @@ impl Status {
         let is_news = |earlier: &Paused| ![pause.reason, PauseReason::Waiting].contains(&earlier.pause.reason);
         require(self.paused.as_ref().is_none_or(is_news) && pause.text.len() <= MAX_PAUSE_BYTES, OUT_OF_ORDER)?;
         // A turn that a person has stopped stays stopped.
-        let running = self.turn.as_ref().filter(|turn| !turn.stopping).map(|turn| turn.message.clone());
+        let running = self
+            .turn
+            .iter()
+            .filter(|turn| !turn.stopping)
+            .flat_map(|turn| [&turn.message].into_iter().chain(&turn.steered));
+        let running = running.cloned().collect();
         let mode = self.turn.as_ref().map_or(self.mode, |turn| turn.mode);
         let (interrupted, mode) =
             self.paused.take().map_or((running, mode), |earlier| (earlier.interrupted, earlier.mode));
@@ -336,6 +338,7 @@ impl Status {
 
     fn tell_agent(&mut self, seq: u64) {
         self.unheard.push(seq);
+        self.unheard.sort();
         self.unheard.drain(..self.unheard.len().saturating_sub(MAX_UNHEARD));
     }
 

@@ -15,6 +15,8 @@ pub struct Turn {
     /// The mode that the agent was last started in.
     pub started_in: Mode,
     pub stopping: bool,
+    /// The messages that it has been given since.
+    pub steered: Vec<String>,
     /// The open ones, and the latest answers, which the worker may not have had yet.
     pub cards: Vec<Card>,
     /// The events that the agent is told of with the message.

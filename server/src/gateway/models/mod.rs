@@ -78,10 +78,14 @@ async fn forward(app: &App, worker: &Arc<Worker>, chat: &str, request: Request<I
     if chat.role != Role::Chat {
         return Ok(refusal(StatusCode::FORBIDDEN, "Only a person's chat can use a model."));
     }
+    if !agents::may_use(app, &chat.agent, provider) {
+        return Ok(refusal(StatusCode::FORBIDDEN, "This chat's agent does not use that provider."));
+    }
     if let Some(paused) = &chat.status.paused {
         return Err(Trouble::Pause(paused.pause.clone()));
     }
-    let takes_plan = agents::takes_plan(&chat.agent, provider);
+    // An agent that was started for a key goes on with one, since a plan's requests differ.
+    let takes_plan = agents::takes_plan(&chat.agent, provider) && !head.headers.contains_key("x-api-key");
     let Some((place, account)) = app.accounts.usable(&chat.owner_id, provider, takes_plan).next() else {
         let text = format!("{} has no key for {}. Sign in, and this chat goes on.", chat.owner_name, provider.name);
         return Err(Trouble::Pause(Pause::new(PauseReason::SignIn, text)));

@@ -12,6 +12,12 @@ use crate::store::Tokens;
 
 /// An image is far fewer tokens than its bytes suggest.
 const MAX_ESTIMATE: u64 = 250_000;
+const MAX_SEPARATORS: usize = 1_000_000;
+/// For a request that sets no limit.
+const LONGEST_OUTPUT: u64 = 32_000;
+/// What the model did earlier, which is sent again as it was.
+const HISTORY: [&str; 6] =
+    ["tool_use", "server_tool_use", "web_search_tool_result", "web_fetch_tool_result", "web_search_call", "text"];
 /// How the types start of tools that run in the container. Any other runs at the provider.
 const CLIENT_TOOLS: [&str; 10] = [
     "custom",
@@ -29,6 +35,10 @@ const WEB_FIELDS: [&str; 5] = ["mcp_servers", "web_search_options", "plugins", "
 
 /// Returns the body to send, and a guess at its input. The error says what is wrong with it.
 pub fn prepare(body: Bytes, path: &str, is_restricted: bool) -> Result<(Bytes, Reading), String> {
+    // Each value that is parsed takes far more room than its text.
+    if body.iter().filter(|byte| b",[{".contains(byte)).count() > MAX_SEPARATORS {
+        return Err("A model request can hold a million commas and brackets.".into());
+    }
     let not_json = |error| format!("A model request is a JSON object: {error}");
     let fields: BTreeMap<String, &RawValue> = serde_json::from_slice(&body).map_err(not_json)?;
     let field = |name: &str| fields.get(name).map_or("", |value| value.get());
@@ -37,7 +47,12 @@ pub fn prepare(body: Bytes, path: &str, is_restricted: bool) -> Result<(Bytes, R
         return Err("Toyon's gateway cannot count the cost of a background request.".into());
     }
     let input = (body.len() as u64 / BYTES_PER_TOKEN).min(MAX_ESTIMATE);
-    let estimate = Reading { model, tokens: Tokens { input, ..Default::default() }, ..Default::default() };
+    // A reply that is no stream cannot be watched or cut, so it counts as the longest that it may be until it comes.
+    let limit = ["max_tokens", "max_output_tokens", "max_completion_tokens"]
+        .into_iter()
+        .find_map(|name| field(name).parse::<u32>().ok());
+    let output = if field("stream") == "true" { 0 } else { limit.map_or(LONGEST_OUTPUT, u64::from) };
+    let estimate = Reading { model, tokens: Tokens { input, output, ..Default::default() }, ..Default::default() };
     // Such a stream has no counts unless they are asked for.
     let lacks_counts = path == "/chat/completions"
         && field("stream") == "true"
@@ -53,7 +68,7 @@ pub fn prepare(body: Bytes, path: &str, is_restricted: bool) -> Result<(Bytes, R
         request
             .as_object_mut()
             .into_iter()
-            .for_each(|fields| fields.retain(|name, _| !WEB_FIELDS.contains(&name.as_str())));
+            .for_each(|fields| fields.retain(|name, _| !WEB_FIELDS.contains(&name.as_str()) && name != "type"));
         let searches_by_itself =
             [":online", "search", "sonar", "@preset"].iter().any(|mark| estimate.model.contains(mark));
         if searches_by_itself || request.get("models").is_some() || !keep_off_the_web(&mut request) {
@@ -67,8 +82,9 @@ pub fn prepare(body: Bytes, path: &str, is_restricted: bool) -> Result<(Bytes, R
 fn keep_off_the_web(value: &mut Value) -> bool {
     match value {
         Value::Array(items) => items.iter_mut().all(keep_off_the_web),
-        // A tool's arguments and their schema are only data.
-        Value::Object(fields) if fields.get("type").is_some_and(|kind| kind == "tool_use") => true,
+        Value::Object(fields) if fields.get("type").is_some_and(|kind| HISTORY.iter().any(|known| kind == known)) => {
+            true
+        }
         Value::Object(fields) => fields.iter_mut().all(|(name, value)| match (name.as_str(), value) {
             ("input_schema" | "parameters", _) => true,
             ("url" | "image_url" | "file_url" | "file_data", Value::String(address)) => {

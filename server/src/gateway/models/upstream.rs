@@ -69,7 +69,7 @@ impl Call {
         remove_hop_headers(&mut headers);
         DROPPED_HEADERS.iter().for_each(|name| drop(headers.remove(*name)));
         let query = self.head.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-        let url = format!("{}{}{query}", accounts::url_of(app, self.provider, self.place.slot, account), self.path);
+        let url = format!("{}{}{query}", accounts::url_of(app, self.provider, &self.place, account), self.path);
         let request = app.models.client().await?.post(url).headers(headers).body(self.body.clone());
         let request =
             account.login.account_id.iter().fold(request, |request, id| request.header("chatgpt-account-id", id));
