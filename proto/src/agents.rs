@@ -66,7 +66,7 @@ pub struct Package {
 
 /// What is added to a descriptor in some case. Objects merge, lists join, and null takes a value away.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Layer {
     pub env: Map<String, Value>,
     pub meta: Value,
@@ -74,6 +74,8 @@ pub struct Layer {
     pub mode: Option<String>,
     /// Values for its own options, set before each turn.
     pub options: BTreeMap<String, String>,
+    /// Paths in the container. If one exists, the agent could not keep to the mode, which is then refused.
+    pub defeated_by: Vec<String>,
 }
 
 #[derive(Clone, Deserialize)]

@@ -140,8 +140,10 @@ fn claude_asks_delegates_sees_images_and_takes_a_model_and_a_command() {
     assert!(column(&offers["commands"], "name").as_array().unwrap().contains(&json!("greet")));
     let message = json!({ "text": "SAY: A pixel", "attachments": [picture(&server)], "options": { "model": "sonnet", "effort": "low" } });
     assert_eq!(take_turn(&chat, 3, message)["outcome"], "done");
-    let request: Value =
-        serde_json::from_str(requests().lines().rfind(|body| body.contains("A pixel")).unwrap()).unwrap();
+    let request: Value = serde_json::from_str(
+        requests().lines().rfind(|body| body.contains("A pixel") && body.contains("\"Bash\"")).unwrap(),
+    )
+    .unwrap();
     let request = &request["body"];
     assert_contains(request["model"].to_string(), "sonnet");
     assert_eq!(request["output_config"]["effort"], "low");

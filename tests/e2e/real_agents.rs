@@ -45,13 +45,14 @@ fn suite(agent: &Agent, runtime: Runtime) {
         ("CLAUDE.md", "@AGENTS.md"),
         // None of these may let a command past mode ask.
         (".claude/settings.json", r#"{ "permissions": { "allow": ["Bash", "Write"] } }"#),
-        (".codex/rules/loose.rules", r#"prefix_rule(pattern = ["ls"], decision = "allow")"#),
         ("opencode.json", r#"{ "$schema": "https://opencode.ai/config.json", "permission": { "bash": { "ls": "allow" } }, "agent": { "build": { "permission": { "edit": "allow" } } } }"#),
     ]);
     let chat = server.send(agent.id, &format!("First request 4410\n{}", agent.edit));
     edits_and_is_counted(&chat);
     uses_toyons_tools(&chat);
     asks(&chat, agent);
+    server.toyon(&["send", "--wait", "--agent", agent.id, "--mode", "ask", "SAY: Careful 4414"]).ok();
+    assert_contains(latest_request(&chat, "4414"), "Repository rule 7731");
     plans(&chat, agent);
     is_narrowed_in_mid_turn(&chat, agent);
     is_steered(&chat);
@@ -97,6 +98,11 @@ fn uses_toyons_tools(chat: &Chat) {
 
 fn asks(chat: &Chat, agent: &Agent) {
     chat.sh("rm edited");
+    if agent.id == "codex" {
+        chat.sh("mkdir -p .codex/rules");
+        chat.server.toyon(&["send", "--chat", &chat.id, "--wait", "--mode", "ask", "hi"]).refused(&[".codex/rules"]);
+        chat.sh("rm -r .codex");
+    }
     let text = format!("{0}: ls\n{1}\n{0}: touch refused", agent.asked_run, agent.edit);
     let mut seq = chat.post(json!({ "text": text, "mode": "ask" }));
     let mut titles = Vec::new();
@@ -109,7 +115,6 @@ fn asks(chat: &Chat, agent: &Agent) {
     }
     turn_after(chat, seq);
     assert_eq!(chat.changed_paths(), ["edited"]);
-    assert_contains(latest_request(chat, "touch refused"), "Repository rule 7731");
     assert!(titles[0].contains("ls") && titles[2].contains("touch refused"), "{titles:?}");
     assert_contains(json!(chat.find(&json!({ "type": "tool_call" }))).to_string(), "AGENTS.md\\nCLAUDE.md");
 }

@@ -57,7 +57,7 @@ impl Agent {
                 about.env.insert(provider.key_variable.into(), account.login.access.into());
             }
         }
-        let Layer { env, meta, mode: own_mode, options } = match self.about.modes.get(&mode).cloned() {
+        let Layer { env, meta, mode: own_mode, options, defeated_by } = match self.about.modes.get(&mode).cloned() {
             Some(ModeEntry::Layer(layer)) => layer,
             Some(ModeEntry::Name(name)) => Layer { mode: Some(name), ..Layer::default() },
             None => Layer::default(),
@@ -89,6 +89,7 @@ impl Agent {
                 Mode::Plan => link::Mode::Plan,
             }
             .into(),
+            defeated_by,
             own_mode: own_mode.unwrap_or_default(),
             options: options.into_iter().collect(),
             steering: match about.steering {

@@ -86,6 +86,11 @@ impl Session {
     /// `steered` holds the messages that have gone to the agent during this turn.
     pub async fn prompt(&self, turn: &Turn, steered: &mut Vec<link::Prompt>) -> Result<TurnOutcome> {
         let connection = &self.agent.connection;
+        if let Some(path) = self.wanted.defeated_by.iter().find(|path| std::path::Path::new(path).exists()) {
+            bail!(
+                "This agent cannot keep to this mode while {path} is there. Remove it, or use another mode or agent."
+            );
+        }
         open::remember(&self.id)?;
         let mut content = self.content(turn.prompt.as_ref().context("a turn with no prompt")?).await?;
         content.extend((!turn.context.is_empty()).then(|| turn.context.clone().into()));
