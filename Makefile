@@ -2,7 +2,7 @@
 TOOLS := scripts/with-tools
 WEB := $(TOOLS) npm --prefix server/web
 
-.PHONY: run test lint bench test-install generate
+.PHONY: run test lint bench test-install generate screenshots
 
 run:
 	$(TOOLS) cargo run --release --locked -- serve
@@ -26,6 +26,10 @@ bench:
 generate: server/web/node_modules
 	UPDATE_OPENAPI=1 $(TOOLS) cargo test --workspace --test e2e openapi_snapshot
 	$(WEB) run generate
+
+screenshots: server/web/node_modules
+	bash -c 'source scripts/tools.sh; fc-list | grep -q Inter || as_root apt-get install -y -qq fonts-inter'
+	scripts/with-components cargo test --workspace --locked --test flows -- --ignored screenshots
 
 # The whole journey, with a binary that `cargo install` built from the last commit.
 test-install: server/web/node_modules

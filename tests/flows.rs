@@ -2,13 +2,12 @@
 //! One named `*.desk.mjs` or `*.phone.mjs` runs at that size alone.
 
 #[allow(dead_code, unused_imports, unused_macros)]
-#[macro_use]
 #[path = "e2e/harness/mod.rs"]
 mod harness;
 
 use harness::browser::Chromium;
 use harness::{Runtime, Setup};
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
     let mut trials = Vec::new();
@@ -17,20 +16,21 @@ fn main() {
         let (name, only) = file.split_once('.').unwrap();
         for size in ["desk", "phone"].into_iter().filter(|size| only == "mjs" || only.starts_with(size)) {
             let script = format!("flows/{file} {size}");
-            trials.push(Trial::test(format!("{name}::{size}"), move || {
-                run(&script);
-                Ok(())
-            }));
+            trials.push(Trial::test(format!("{name}::{size}"), move || run(&script)));
         }
     }
+    let screenshots = || run("../../scripts/screenshots.mjs");
+    trials.push(Trial::test("screenshots", screenshots).with_ignored_flag(true));
     trials.sort_by(|a, b| a.name().cmp(b.name()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn run(script: &str) {
-    let chromium = need!(Chromium::find());
+fn run(script: &str) -> Result<(), Failed> {
+    let Some((chromium, runtime)) = Chromium::find().zip(Runtime::bubblewrap()) else { return Ok(()) };
     // A flow's push service and webhook are on loopback.
-    let server = Setup::new(need!(Runtime::bubblewrap())).with_config("outbound.allow = ['127.0.0.1']").start();
+    let setup = Setup::new(runtime).with_config("outbound.allow = ['127.0.0.1']");
+    std::fs::write(setup.dir.path().join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n").unwrap();
+    let server = setup.start();
     chromium.run(&server, script, &server.sign_in_link(), |request| {
         match request {
             "kill the server" => server.kill(),
@@ -39,4 +39,5 @@ fn run(script: &str) {
         }
         String::new()
     });
+    Ok(())
 }

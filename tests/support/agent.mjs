@@ -12,6 +12,7 @@
 //   TOOLS: <n>        make that many tool calls, with a line of text before each
 //   WORK: <s> <rate>  for that many seconds, send that many updates a second: Markdown, code and tools, half in subagents
 //   REPEAT: <json>    send that `session/update` for ever
+//   WRITE: <json>     put `newText` in place of `oldText` in `path`, with no tool call
 //   SLEEP: <ms>
 //   ECHO              reply with all that the prompt held, and the options in force
 //   RECALL            reply with the number of prompts in this conversation
@@ -19,9 +20,11 @@
 //   EXIT              exit in the middle of a line
 //   WAIT              go on until cancelled
 //   HANG              go on for ever
+//
+// $CUES, a JSON object, gives the steps for prompts that start with one of its keys.
 import { exec } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, existsSync, readFileSync, writeSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync, writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -190,6 +193,10 @@ const steps = {
   async REPEAT(json) {
     for (;;) await (update(JSON.parse(json)) ? sleep(1) : once(process.stdout, "drain"));
   },
+  WRITE(json) {
+    const { path, oldText, newText } = JSON.parse(json);
+    writeFileSync(path, readFileSync(path, "utf8").split(oldText).join(newText));
+  },
   SLEEP: (ms) => sleep(Number(ms)),
   ECHO(_, prompt) {
     const blocks = prompt.map(({ text, mimeType }) => text ?? `[${mimeType}]`);
@@ -225,7 +232,8 @@ const methods = {
     const [{ text }] = prompt;
     isCancelled = false;
     appendFileSync(HISTORY, `${JSON.stringify(text)}\n`);
-    for (const [, verb, argument] of text.matchAll(/^([A-Z]+)(?:: (.*))?$/gm)) {
+    const script = JSON.parse(process.env.CUES ?? "{}")[text.split("\n")[0]] ?? text;
+    for (const [, verb, argument] of script.matchAll(/^([A-Z]+)(?:: (.*))?$/gm)) {
       if ((await steps[verb]?.(argument, prompt)) === "cancelled") return { stopReason: "cancelled" };
     }
     return { stopReason: isCancelled ? "cancelled" : "end_turn" };
