@@ -1,4 +1,4 @@
-import { useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import type { Provider, Slot } from "../api/types.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
@@ -23,10 +23,12 @@ interface Props {
   slot: Slot | undefined;
   takesPlan: boolean;
   administers: boolean;
+  /** A button. With one, the buttons get a row of their own. */
+  cancel: ReactNode;
   onDone: () => void;
 }
 
-export function KeyForm({ provider, slot, takesPlan, administers, onDone }: Props) {
+export function KeyForm({ provider, slot, takesPlan, administers, cancel, onDone }: Props) {
   const [key, setKey] = useState("");
   const [shared, setShared] = useState(slot === "shared");
   // A new key for a proxy must not go to the provider instead.
@@ -67,7 +69,7 @@ export function KeyForm({ provider, slot, takesPlan, administers, onDone }: Prop
           onChange={(event) => setKey(event.target.value)}
           data-autofocus
         />
-        {!administers && submit}
+        {!cancel && submit}
       </div>
       <p className="hint" id={hint}>
         <WithCode text={advice(provider, slot === "plan", takesPlan)} />
@@ -94,7 +96,12 @@ export function KeyForm({ provider, slot, takesPlan, administers, onDone }: Prop
         </>
       )}
       <Problem error={error} />
-      {administers && <div className="button-row">{submit}</div>}
+      {cancel && (
+        <div className="button-row">
+          {cancel}
+          {submit}
+        </div>
+      )}
     </form>
   );
 }

@@ -17,15 +17,23 @@ interface Props {
   /** A control that chooses the provider. */
   choice?: ReactNode;
   onDone?: () => void;
+  /** In a dialog, which then needs a way out. */
+  onCancel?: () => void;
 }
 
-export function SignInWays({ provider, takesPlan, replaces, administers, choice, onDone }: Props) {
+export function SignInWays({ provider, takesPlan, replaces, administers, choice, onDone, onCancel }: Props) {
   // A phone may have reloaded the app while its owner was entering the code.
   const expectsPlan = replaces ? replaces === "plan" : provider.device_code || provider.accounts[0]?.slot === "plan";
   const [way, setWay] = useState<"key" | "plan">(expectsPlan ? "plan" : "key");
   const plan = takesPlan ? provider.plan : undefined;
   const chosenPlan = way === "plan" ? plan : undefined;
   const hasWays = plan && !replaces;
+
+  const cancel = onCancel && (
+    <button type="button" className="button" onClick={onCancel}>
+      Cancel
+    </button>
+  );
 
   function finish() {
     toast(`Signed in to ${provider.name}`);
@@ -51,7 +59,10 @@ export function SignInWays({ provider, takesPlan, replaces, administers, choice,
         </div>
       )}
       {chosenPlan === "device_code" ? (
-        <DeviceCodeSignIn provider={provider} onDone={finish} />
+        <>
+          <DeviceCodeSignIn provider={provider} onDone={finish} />
+          {cancel && <div className="button-row">{cancel}</div>}
+        </>
       ) : (
         <KeyForm
           // A key typed for one provider must not go to another.
@@ -60,6 +71,7 @@ export function SignInWays({ provider, takesPlan, replaces, administers, choice,
           slot={chosenPlan ? "plan" : replaces}
           takesPlan={takesPlan}
           administers={Boolean(administers && !chosenPlan && !provider.key_in_container)}
+          cancel={cancel}
           onDone={finish}
         />
       )}

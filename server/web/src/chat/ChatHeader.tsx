@@ -1,16 +1,22 @@
-import { Archive, ArchiveRestore, GitBranch, Link, Pencil, Search } from "lucide-react";
+import { Archive, ArchiveRestore, Coins, Columns2, GitBranch, GitMerge, Link, Pencil, Search } from "lucide-react";
+import { useLocation } from "wouter";
 import { agentLabel, useAgents } from "../agents/agents.ts";
 import type { ChatDetail, Project } from "../api/types.ts";
 import { StateIcon, stateLabel } from "../chat-list/state.tsx";
 import { openPalette } from "../commands/Palette.tsx";
 import { useCommands } from "../commands/useCommands.ts";
+import { comparePath } from "../compare/path.ts";
 import { copyText } from "../ui/clipboard.ts";
 import { confirm } from "../ui/confirm.tsx";
 import { HomeLink } from "../ui/HomeLink.tsx";
+import { IconButton } from "../ui/IconButton.tsx";
 import { Menu } from "../ui/Menu.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useOverlay } from "../ui/useOverlay.ts";
+import { BudgetDialog } from "../usage/BudgetDialog.tsx";
+import { UsageDialog } from "../usage/UsageDialog.tsx";
+import { CombineDialog } from "./CombineDialog.tsx";
 import { useOpenChat } from "./openChat.ts";
 import { chatPath } from "./paths.ts";
 import { RenameDialog } from "./RenameDialog.tsx";
@@ -29,10 +35,17 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
   const { canSteer } = useOpenChat();
   const isPhone = useIsPhone();
   const agent = useAgents().data?.find(({ id }) => id === chat.agent);
-  const renaming = useOverlay<true>();
+  const { content: dialog, open, close } = useOverlay<"rename" | "usage" | "budget" | "combine">();
+  const [, navigate] = useLocation();
+  const { group } = chat;
+  const compare = group
+    ? { id: "compare", title: "Compare side by side", icon: <Columns2 />, run: () => navigate(comparePath(group)) }
+    : undefined;
 
   const actions = [
-    canSteer && { id: "rename", title: "Rename chat", icon: <Pencil />, run: () => renaming.open(true) },
+    canSteer && { id: "rename", title: "Rename chat", icon: <Pencil />, run: () => open("rename") },
+    { id: "usage", title: "Usage and budget", icon: <Coins />, run: () => open("usage") },
+    canSteer && { id: "combine", title: "Combine with another chat", icon: <GitMerge />, run: () => open("combine") },
     { id: "copy-branch", title: "Copy branch name", icon: <GitBranch />, run: () => copy(chat.branch, chat.branch) },
     {
       id: "copy-link",
@@ -49,7 +62,7 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
         run: () => restoreChat(chat.id),
       },
   ];
-  useCommands(actions);
+  useCommands([...actions, compare]);
 
   const facts = [project?.name, agent ? agentLabel(agent) : chat.agent, !isPhone && chat.branch];
   return (
@@ -64,6 +77,7 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
           <span className="truncate">{[stateLabel(chat), ...facts].filter(Boolean).join(" · ")}</span>
         </p>
       </div>
+      {compare && <IconButton label={compare.title} icon={compare.icon} onClick={compare.run} />}
       <Menu
         label="Chat actions"
         items={[
@@ -72,7 +86,12 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
           isPhone && { title: "Search and commands", icon: <Search />, run: openPalette },
         ]}
       />
-      {renaming.content && <RenameDialog chat={chat} onClose={renaming.close} />}
+      {dialog === "rename" && <RenameDialog chat={chat} onClose={close} />}
+      {dialog === "usage" && (
+        <UsageDialog chat={chat} onSetBudget={canSteer ? () => open("budget") : undefined} onClose={close} />
+      )}
+      {dialog === "budget" && <BudgetDialog chat={chat} onClose={close} />}
+      {dialog === "combine" && <CombineDialog chat={chat} onClose={close} />}
     </header>
   );
 }

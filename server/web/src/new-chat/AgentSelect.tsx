@@ -16,7 +16,7 @@ interface Props {
 export function AgentSelect({ agents, value, onChange }: Props) {
   const options = agents.map((each) => ({
     value: each.id,
-    text: agentLabel(each) + (each.unavailable ? " (unavailable)" : ""),
+    text: agentLabel(each) + (each.unavailable ? " (not signed in)" : ""),
   }));
   return (
     <Select

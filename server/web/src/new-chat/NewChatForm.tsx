@@ -1,17 +1,21 @@
-import { FolderGit2, Info, SlidersHorizontal, TriangleAlert } from "lucide-react";
+import { FolderGit2, Info, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
+import { ProviderSignIn } from "../accounts/ProviderSignIn.tsx";
+import { agentLabel } from "../agents/agents.ts";
 import { api, unwrap } from "../api/client.ts";
 import type { Agent, NewMessage, Project } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
+import { comparePath } from "../compare/path.ts";
+import { startComparison } from "../compare/start.ts";
 import { Composer } from "../composer/Composer.tsx";
-import { editDraft } from "../composer/drafts.ts";
+import { editDraft, newMessageId } from "../composer/drafts.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
 import { Select } from "../ui/Select.tsx";
-import { WithCode } from "../ui/WithCode.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
-import { newChatPath } from "./path.ts";
+import { type Chosen, newChatPath } from "./path.ts";
+import { Rivals } from "./Rivals.tsx";
 import "./new-chat.css";
 
 interface Props {
@@ -23,8 +27,12 @@ interface Props {
 export function NewChatForm({ projects, agents, latestProject }: Props) {
   const [, navigate] = useLocation();
   const [search] = useSearchParams();
-  const chosen = { project: search.get("project") ?? undefined, agent: search.get("agent") ?? undefined };
-  const choose = (change: Partial<typeof chosen>) => navigate(newChatPath({ ...chosen, ...change }), { replace: true });
+  const chosen = {
+    project: search.get("project") ?? undefined,
+    agent: search.get("agent") ?? undefined,
+    rivals: search.getAll("with"),
+  };
+  const choose = (change: Chosen) => navigate(newChatPath({ ...chosen, ...change }), { replace: true });
 
   // Activity in other chats must not change the project under somebody who is typing.
   const [usualProject, setUsualProject] = useState(latestProject);
@@ -32,6 +40,10 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
 
   const project = projects.find(({ id }) => id === (chosen.project ?? usualProject)) ?? projects[0];
   const agent = pickAgent(agents, chosen.agent);
+  const others = agents.filter((each) => each !== agent);
+  const rivals = agent ? others.filter(({ id }) => chosen.rivals.includes(id)) : [];
+  const starting = agent ? [agent, ...rivals] : [];
+  const signedOut = starting.find(({ unavailable }) => unavailable);
   const settings = useSettings(project?.id);
   const [chosenProfile, setProfile] = useState("");
   const [wantsCarry, setCarry] = useState(false);
@@ -44,7 +56,11 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
 
   const start = async (message: NewMessage, signal: AbortSignal) => {
     const body = { project: project.id, agent: agent?.id, profile, carry: canCarry && wantsCarry, message };
-    navigate(`/chats/${(await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat}`);
+    if (rivals.length === 0)
+      return navigate(`/chats/${(await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat}`);
+    const group = message.id || newMessageId();
+    await startComparison(group, starting, body, signal);
+    navigate(comparePath(group));
   };
 
   return (
@@ -59,6 +75,9 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
           onChange={(id) => choose({ project: id })}
         />
         <AgentSelect agents={agents} value={agent} onChange={(id) => choose({ agent: id })} />
+        {agent && (
+          <Rivals agents={others} value={rivals} onChange={(ids) => choose({ agent: agent.id, rivals: ids })} />
+        )}
         {profiles.length > 0 && (
           <Select
             label="Profile"
@@ -73,10 +92,11 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
         draftKey="new"
         placeholder="Describe a change, or ask a question"
         project={project.id}
-        agent={agent?.id}
-        modes={agent?.modes ?? []}
+        // Models and commands are one agent's own.
+        agent={rivals.length === 0 ? agent?.id : undefined}
+        modes={agent?.modes.filter((mode) => rivals.every(({ modes }) => modes.includes(mode))) ?? []}
         usualMode="auto"
-        disabled={!agent || Boolean(agent.unavailable)}
+        disabled={!agent || Boolean(signedOut)}
         onSend={start}
       />
       {canCarry && (
@@ -85,7 +105,11 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
           Start with a copy of my uncommitted changes
         </label>
       )}
-      <AgentNote agent={agent} project={project} />
+      {signedOut ? (
+        <SignInFirst key={signedOut.id} agent={signedOut} />
+      ) : (
+        <AgentNote agents={starting} project={project} />
+      )}
       <SettingsOffer
         key={project.id}
         settings={settings}
@@ -95,20 +119,24 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   );
 }
 
-function AgentNote({ agent, project }: { agent: Agent | undefined; project: Project }) {
-  if (agent?.unavailable) {
-    return (
-      <output className="new-chat-note">
-        <TriangleAlert className="tone-warn" /> <WithCode text={agent.unavailable} />
-      </output>
-    );
-  }
+function SignInFirst({ agent }: { agent: Agent }) {
+  const title = `Sign in to use ${agentLabel(agent)}`;
+  return (
+    <section className="new-chat-sign-in" aria-label={title}>
+      <h2>{title}</h2>
+      <ProviderSignIn agent={agent.id} />
+    </section>
+  );
+}
+
+function AgentNote({ agents, project }: { agents: Agent[]; project: Project }) {
+  const isOne = agents.length < 2;
   return (
     <output className="new-chat-note">
       <Info />
-      {agent?.scripted
+      {isOne && agents[0]?.scripted
         ? "This agent is scripted: whatever you send, it makes the next of a few fixed edits to the sample app."
-        : `The agent works in its own copy. Nothing reaches ${project.trunk} until you land it.`}
+        : `${isOne ? "The agent works in its own copy" : `Each of the ${agents.length} agents gets this message, in a chat and a copy of its own`}. Nothing reaches ${project.trunk} until you land it.`}
     </output>
   );
 }

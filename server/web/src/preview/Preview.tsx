@@ -2,16 +2,15 @@ import { useEffect, useRef, useState } from "react";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { offerPreview } from "./bridge.ts";
 import { trackContext } from "./context.ts";
-import { Frame } from "./Frame.tsx";
 import { createLink, LinkContext, useLink } from "./link.ts";
+import { LivePage } from "./LivePage.tsx";
 import { createFileOutliner } from "./outlineFile.ts";
 import { PickBar } from "./picking/PickBar.tsx";
 import { usePicking } from "./picking/usePicking.ts";
 import { SidePanel, useSidePanel } from "./SidePanel.tsx";
-import { NoPage, NotReady } from "./states.tsx";
+import { NoPage } from "./states.tsx";
 import { Toolbar } from "./Toolbar.tsx";
 import { useFullWindow } from "./useFullWindow.ts";
-import { useWake } from "./useWake.ts";
 import "./preview.css";
 
 export function Preview({ chat, transcript, shown }: PaneProps) {
@@ -29,10 +28,7 @@ export function Preview({ chat, transcript, shown }: PaneProps) {
 function Page({ name, transcript, shown }: Omit<PaneProps, "chat"> & { name: string }) {
   const { id } = useOpenChat();
   const link = useLink();
-  const server = transcript.servers.get(name);
-  const isReady = server?.state === "ready";
-  const isAsleep = transcript.worker === "asleep" || transcript.worker === "lost" || server?.state === "stopped";
-  const wakeError = useWake(id, shown && transcript.worker !== "failed", isAsleep);
+  const isReady = transcript.servers.get(name)?.state === "ready";
 
   const [reloads, setReloads] = useState(0);
   const root = useRef<HTMLDivElement>(null);
@@ -54,15 +50,15 @@ function Page({ name, transcript, shown }: Omit<PaneProps, "chat"> & { name: str
         reload={() => setReloads(reloads + 1)}
       />
       <div className="preview-body">
-        <div className="preview-page">
-          {/* Loaded each time that its server becomes ready. A page left behind would poll the chat awake again. */}
-          {isReady ? (
-            <Frame key={`${server.seq} ${reloads}`} label={picking.isOn ? picking.label : ""} />
-          ) : (
-            <NotReady name={name} transcript={transcript} wakeError={wakeError} />
-          )}
+        <LivePage
+          name={name}
+          transcript={transcript}
+          shown={shown}
+          reloads={reloads}
+          label={picking.isOn ? picking.label : ""}
+        >
           {picking.isOn && <PickBar picking={picking} />}
-        </div>
+        </LivePage>
         {panel.isOn && shown && (
           <SidePanel filesSeq={transcript.filesSeq} outlineFile={outlineFile} onClose={panel.toggle} />
         )}

@@ -1,15 +1,25 @@
-import { FolderGit2, GitBranch, Globe } from "lucide-react";
+import { FolderGit2, GitBranch, Globe, Network } from "lucide-react";
 import { Link } from "wouter";
 import { useMe } from "../auth/me.ts";
 import { newChatPath } from "../new-chat/path.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { ScreenHeader } from "../ui/ScreenHeader.tsx";
+import { useOverlay } from "../ui/useOverlay.ts";
 import { AddProject } from "./AddProject.tsx";
+import { ACCESS_NAMES, OutboundDialog } from "./OutboundDialog.tsx";
 import { useProjects } from "./useProjects.ts";
 
 export function ProjectsScreen() {
-  const { data: projects, error } = useProjects();
+  const { data: projects, error, refresh } = useProjects();
   const isAdmin = useMe().role === "admin";
+  const outbound = useOverlay<string>();
+  const ruled = projects?.find(({ id }) => id === outbound.content);
+
+  function editOutbound(id: string) {
+    outbound.open(id);
+    void refresh();
+  }
+
   return (
     <>
       <ScreenHeader title="Projects" />
@@ -29,12 +39,24 @@ export function ProjectsScreen() {
                     <GitBranch /> {project.trunk}
                   </span>
                 </Link>
+                {isAdmin && (
+                  <button
+                    type="button"
+                    className="button quiet"
+                    title="Network access"
+                    aria-label={`Network access for ${project.name}: ${ACCESS_NAMES[project.outbound.access]}`}
+                    onClick={() => editOutbound(project.id)}
+                  >
+                    <Network /> {ACCESS_NAMES[project.outbound.access]}
+                  </button>
+                )}
               </li>
             ))}
           </ul>
           {isAdmin ? <AddProject /> : <p className="tone-muted">Only an admin can add projects.</p>}
         </div>
       </div>
+      {ruled && <OutboundDialog project={ruled} onSaved={refresh} onClose={outbound.close} />}
     </>
   );
 }

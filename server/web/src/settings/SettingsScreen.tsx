@@ -1,5 +1,6 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { AccountSettings } from "../accounts/AccountSettings.tsx";
 import { api, unwrap } from "../api/client.ts";
 import { useMe } from "../auth/me.ts";
 import { signOut } from "../auth/signOut.ts";
@@ -13,7 +14,9 @@ import { Segmented } from "../ui/Segmented.tsx";
 import { useStore } from "../ui/store.ts";
 import { type Theme, theme } from "../ui/theme.ts";
 import { useOverlay } from "../ui/useOverlay.ts";
+import { UsageSettings } from "../usage/UsageSettings.tsx";
 import { NotificationSettings } from "./NotificationSettings.tsx";
+import { OwnConfiguration } from "./OwnConfiguration.tsx";
 import { Setting, SettingGroup } from "./Setting.tsx";
 import "./settings.css";
 
@@ -30,14 +33,21 @@ export function SettingsScreen() {
       <ScreenHeader title="Settings" />
       <div className="scroller">
         <div className="page settings">
-          {me.role !== "viewer" && <NotificationSettings />}
+          {me.role !== "viewer" && (
+            <>
+              <AccountSettings />
+              <UsageSettings />
+              <OwnConfiguration />
+              <NotificationSettings />
+            </>
+          )}
           <SettingGroup title="Appearance">
             <Setting name="Theme">
               <Segmented label="Theme" options={THEMES} value={useStore(theme)} onChange={theme.set} />
             </Setting>
           </SettingGroup>
           <Servers />
-          <SettingGroup title="Account">
+          <SettingGroup title="You">
             <AnotherDevice />
             <Setting name={me.name} text={`Signed in as ${me.role === "admin" ? "an" : "a"} ${me.role}.`}>
               <ActionButton action={signOut}>Sign out</ActionButton>

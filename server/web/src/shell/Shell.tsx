@@ -20,6 +20,7 @@ import { useBackground } from "./useBackground.ts";
 import "./shell.css";
 
 const ChatScreen = lazily("ChatScreen", () => import("../chat/ChatScreen.tsx"));
+const CompareScreen = lazily("CompareScreen", () => import("../compare/CompareScreen.tsx"));
 const NewChatScreen = lazily("NewChatScreen", () => import("../new-chat/NewChatScreen.tsx"));
 const ProjectsScreen = lazily("ProjectsScreen", () => import("../projects/ProjectsScreen.tsx"));
 const SettingsScreen = lazily("SettingsScreen", () => import("../settings/SettingsScreen.tsx"));
@@ -49,6 +50,7 @@ export function Shell() {
                 {isPhone && <ScreenHeader title="New chat" />}
                 <NewChatScreen />
               </Route>
+              <Route path="/compare/:group" component={CompareScreen} />
               <Route path="/projects" component={ProjectsScreen} />
               <Route path="/settings" component={SettingsScreen} />
               <Route path={CHAT_ROUTE}>{({ id, view }) => <ChatScreen id={id} view={view} />}</Route>

@@ -11,13 +11,11 @@ export const dollars = (usd: number) => (usd > 0 && usd < 0.01 ? "<$0.01" : DOLL
 export const allTokens = (usage: Usage) =>
   usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens + usage.output_tokens;
 
-/** Such as "48.2K tokens · $0.31". It says which tokens the money leaves out, since a plan's use is not money. */
-export function describeUsage(usage: Usage): string {
-  const all = allTokens(usage);
+/** The money, and which tokens it leaves out: a plan's use is not money. */
+export function describeCost(usage: Usage): string {
   const part = (tokens: number, words: string) =>
-    tokens > 0 && (tokens === all ? words : `${shortNumber(tokens)} ${words}`);
+    tokens > 0 && (tokens === allTokens(usage) ? words : `${shortNumber(tokens)} ${words}`);
   return [
-    `${shortNumber(all)} token${all === 1 ? "" : "s"}`,
     usage.usd != null && dollars(usage.usd),
     part(usage.plan_tokens, "on a plan"),
     part(usage.unpriced_tokens, "with no known price"),
@@ -25,6 +23,12 @@ export function describeUsage(usage: Usage): string {
   ]
     .filter(Boolean)
     .join(" · ");
+}
+
+/** Such as "48.2K tokens · $0.31". */
+export function describeUsage(usage: Usage): string {
+  const all = allTokens(usage);
+  return [`${shortNumber(all)} token${all === 1 ? "" : "s"}`, describeCost(usage)].filter(Boolean).join(" · ");
 }
 
 /** Undefined if there is no limit. */
