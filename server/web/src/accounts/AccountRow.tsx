@@ -3,7 +3,7 @@ import type { Account, Agent, Provider } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
 import { confirm } from "../ui/confirm.tsx";
 import { Menu } from "../ui/Menu.tsx";
-import { accountIn, addAccount, planName, removeAccount } from "./providers.ts";
+import { accountIn, planName, useAccountRequests } from "./providers.ts";
 
 const ICONS = { plan: <BadgeCheck />, key: <KeyRound />, environment: <Server />, shared: <Users /> };
 const NAMES = { key: "Your key", environment: "Key in the server’s environment", shared: "Shared key" };
@@ -18,6 +18,7 @@ interface Props {
 
 export function AccountRow({ provider, account, agents, onReplace }: Props) {
   const isAdmin = useMe().role === "admin";
+  const requests = useAccountRequests(provider);
   const { slot, ending, base_url } = account;
   const name = slot === "plan" ? planName(provider) : NAMES[slot];
 
@@ -32,17 +33,18 @@ export function AccountRow({ provider, account, agents, onReplace }: Props) {
     const replacing = accountIn(provider, "shared") ? " It replaces the shared key." : "";
     const text = `It will pay for everyone who has no ${provider.name} account of their own.${replacing}`;
     if (await confirm({ title: "Share this key with everyone?", text, action: "Share" }))
-      await addAccount(provider.id, { shared: true });
+      await requests.add({ shared: true });
   }
 
   async function remove() {
     const text = `${slot === "shared" ? "Everyone’s" : "Your"} chats that use it move to the next account, or pause if there is none.`;
     if (await confirm({ title: `Remove this ${provider.name} account?`, text, action: "Remove", danger: true }))
-      await removeAccount(provider.id, slot);
+      await requests.remove(slot);
   }
 
+  const otherwise = slot === "shared" ? "Pays for those with no account of their own" : "Not in use";
   const facts = [
-    paidFor.length > 0 ? `Pays for ${paidFor.join(", ")}` : "Not in use",
+    paidFor.length > 0 ? `Pays for ${paidFor.join(", ")}` : otherwise,
     base_url,
     provider.key_in_container && "Goes into the container",
   ];

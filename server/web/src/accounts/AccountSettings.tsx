@@ -51,7 +51,13 @@ export function AccountSettings() {
       ))}
       {chosen && (
         <Dialog title={`Sign in to ${chosen.name}`} onClose={close}>
-          {chosen.accounts.length > 0 && <p>A new account replaces one of the same kind.</p>}
+          {chosen.accounts.length > 0 && (
+            <p>
+              {adding?.replaces
+                ? "This replaces the account that you chose."
+                : "A new account replaces one of the same kind."}
+            </p>
+          )}
           <SignInWays
             provider={chosen}
             takesPlan

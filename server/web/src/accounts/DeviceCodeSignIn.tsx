@@ -6,17 +6,18 @@ import { ActionButton } from "../ui/ActionButton.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { toastError } from "../ui/toast.tsx";
-import { accountIn, refreshAccounts, startDeviceCode, useProviders } from "./providers.ts";
+import { accountIn, useAccountRequests, useProviders } from "./providers.ts";
 
 /** The server waits for the code to be entered, so the sign-in outlasts this page. */
 export function DeviceCodeSignIn({ provider, onDone }: { provider: Provider; onDone: () => void }) {
   const { device_code: code } = provider;
   const isWaiting = Boolean(code && !code.error);
+  const requests = useAccountRequests(provider);
   const { error } = useProviders(isWaiting);
 
   const onEnded = useEffectEvent(() => {
     if (code) return;
-    void refreshAccounts();
+    void requests.refresh();
     if (accountIn(provider, "plan")) onDone();
     else toastError("The server restarted before the code was entered. Get a new one.");
   });
@@ -30,7 +31,7 @@ export function DeviceCodeSignIn({ provider, onDone }: { provider: Provider; onD
     return (
       <div className="device-code">
         {code?.error && <Problem error={new Error(code.error)} />}
-        <ActionButton primary action={() => startDeviceCode(provider.id)}>
+        <ActionButton primary action={requests.startDeviceCode}>
           {code ? "Get a new code" : "Get a code"}
         </ActionButton>
         <p className="hint">You enter it on {provider.name}’s site, from any device. Agents never see the login.</p>
@@ -49,7 +50,7 @@ export function DeviceCodeSignIn({ provider, onDone }: { provider: Provider; onD
         </a>
       </div>
       <output className="hint">
-        <Spinner /> Waiting for you to enter the code. It lasts 15 minutes.
+        <Spinner /> Waiting for you. A code lasts 15 minutes.
       </output>
       <Problem error={error} />
     </div>

@@ -4,7 +4,7 @@ import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useAction } from "../ui/useAction.ts";
 import { WithCode } from "../ui/WithCode.tsx";
-import { accountIn, addAccount, planName } from "./providers.ts";
+import { accountIn, planName, useAccountRequests } from "./providers.ts";
 
 /** Browsers offer to save and fill a `password` field whatever it says, so a key goes in a text field that CSS masks. */
 const UNREMEMBERED = {
@@ -35,11 +35,12 @@ export function KeyForm({ provider, slot, takesPlan, administers, cancel, onDone
   const [typedUrl, setUrl] = useState<string>();
   const url = typedUrl ?? (slot === "plan" ? "" : (accountIn(provider, shared ? "shared" : "key")?.base_url ?? ""));
   const { run, pending, error } = useAction();
+  const requests = useAccountRequests(provider);
   const hint = useId();
   const label = slot === "plan" ? `${planName(provider)} token` : `${provider.name} API key`;
 
   async function save() {
-    await addAccount(provider.id, { key, shared, base_url: url.trim() || undefined });
+    await requests.add({ key, shared, base_url: url.trim() || undefined });
     setKey("");
     onDone();
   }
@@ -111,7 +112,7 @@ function advice(provider: Provider, isToken: boolean, takesPlan: boolean) {
   if (provider.key_in_container) {
     return "This key has to go into the container, where the agent, or an admin who drives your chat, can read it. Its use is not counted, and budgets do not hold.";
   }
-  const safety = "It is stored encrypted on the server. Agents never see it.";
+  const safety = "The server keeps it encrypted, out of agents’ reach.";
   return takesPlan && accountIn(provider, "plan")
     ? `${safety} Your ${planName(provider)} is used before it, until you remove that in Settings.`
     : safety;

@@ -1,4 +1,4 @@
-import useSWR, { mutate } from "swr";
+import useSWR, { useSWRConfig } from "swr";
 import { api, unwrap } from "../api/client.ts";
 import type { Provider, Slot } from "../api/types.ts";
 
@@ -15,21 +15,18 @@ export const useProviders = (polls = false) =>
     dedupingInterval: POLL_MS / 2,
   });
 
-/** Accounts also decide which agents can be used. */
-export const refreshAccounts = () => Promise.all([mutate("providers"), mutate("agents")]);
-
-/** With `shared` and no key, it shares the caller's own. */
-export async function addAccount(id: string, body: { key?: string; shared?: boolean; base_url?: string }) {
-  await unwrap(api.POST("/api/v1/providers/{id}/accounts", { params: { path: { id } }, body }));
-  await refreshAccounts();
-}
-
-export async function removeAccount(id: string, slot: Slot) {
-  await unwrap(api.DELETE("/api/v1/providers/{id}/accounts/{slot}", { params: { path: { id, slot } } }));
-  await refreshAccounts();
-}
-
-export async function startDeviceCode(id: string) {
-  await unwrap(api.POST("/api/v1/providers/{id}/device-code", { params: { path: { id } } }));
-  await mutate("providers");
+export function useAccountRequests({ id }: Provider) {
+  const { mutate } = useSWRConfig();
+  // Accounts also decide which agents can be used.
+  const refresh = () => Promise.all([mutate("providers"), mutate("agents")]);
+  const params = { path: { id } };
+  return {
+    refresh,
+    /** With `shared` and no key, it shares the caller's own. */
+    add: (body: { key?: string; shared?: boolean; base_url?: string }) =>
+      unwrap(api.POST("/api/v1/providers/{id}/accounts", { params, body })).then(refresh),
+    remove: (slot: Slot) =>
+      unwrap(api.DELETE("/api/v1/providers/{id}/accounts/{slot}", { params: { path: { id, slot } } })).then(refresh),
+    startDeviceCode: () => unwrap(api.POST("/api/v1/providers/{id}/device-code", { params })).then(refresh),
+  };
 }

@@ -1,4 +1,4 @@
-import { FolderGit2, Info, SlidersHorizontal } from "lucide-react";
+import { FolderGit2, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { ProviderSignIn } from "../accounts/ProviderSignIn.tsx";
@@ -13,6 +13,7 @@ import { editDraft, newMessageId } from "../composer/drafts.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
 import { Select } from "../ui/Select.tsx";
+import { AgentNote } from "./AgentNote.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
 import { type Chosen, newChatPath } from "./path.ts";
 import { Rivals } from "./Rivals.tsx";
@@ -108,7 +109,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
       {signedOut ? (
         <SignInFirst key={signedOut.id} agent={signedOut} />
       ) : (
-        <AgentNote agents={starting} project={project} />
+        <AgentNote agents={starting} trunk={project.trunk} />
       )}
       <SettingsOffer
         key={project.id}
@@ -126,17 +127,5 @@ function SignInFirst({ agent }: { agent: Agent }) {
       <h2>{title}</h2>
       <ProviderSignIn agent={agent.id} />
     </section>
-  );
-}
-
-function AgentNote({ agents, project }: { agents: Agent[]; project: Project }) {
-  const isOne = agents.length < 2;
-  return (
-    <output className="new-chat-note">
-      <Info />
-      {isOne && agents[0]?.scripted
-        ? "This agent is scripted: whatever you send, it makes the next of a few fixed edits to the sample app."
-        : `${isOne ? "The agent works in its own copy" : `Each of the ${agents.length} agents gets this message, in a chat and a copy of its own`}. Nothing reaches ${project.trunk} until you land it.`}
-    </output>
   );
 }

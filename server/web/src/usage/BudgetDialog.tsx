@@ -20,7 +20,9 @@ export function BudgetDialog({ chat, onClose }: { chat: Chat; onClose: () => voi
   return (
     <LimitsDialog title="This chat’s budget" budget={usage?.budget} onSave={save} onClose={onClose}>
       <p className="tone-muted">
-        The chat pauses at either limit, and keeps its work. {usage && `So far: ${describeUsage(usage.total)}.`}
+        The chat pauses at either limit, and keeps its work.
+        <br />
+        {usage ? `So far: ${describeUsage(usage.total)}` : "…"}
       </p>
       <Problem error={error} />
     </LimitsDialog>

@@ -2,6 +2,7 @@ import { useEffect } from "react";
 import useSWR, { type SWRConfiguration } from "swr";
 import { api, inChat, unwrap } from "../api/client.ts";
 import type { Chat, ChatUsage } from "../api/types.ts";
+import { token } from "../auth/token.ts";
 
 const WORKING_POLL_MS = 5000;
 
@@ -10,6 +11,8 @@ const useUsage = (id: string, options: SWRConfiguration) =>
 
 /** The version that was last fetched, by chat. */
 const fetched = new Map<string, number | string>();
+// Each sign-in starts with an empty cache.
+token.subscribe(() => fetched.clear());
 
 /** Fetches again when `version` changes: once, however many ask. The previous answer stays meanwhile. */
 export function useChatUsage(chatId: string, version: number | string): ChatUsage | undefined {
