@@ -1,7 +1,6 @@
 import { FolderGit2, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { ProviderSignIn } from "../accounts/ProviderSignIn.tsx";
 import { agentLabel } from "../agents/agents.ts";
 import { api, unwrap } from "../api/client.ts";
 import type { Agent, NewMessage, Project } from "../api/types.ts";
@@ -12,12 +11,16 @@ import { Composer } from "../composer/Composer.tsx";
 import { editDraft, newMessageId } from "../composer/drafts.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
+import { Boundary } from "../ui/Boundary.tsx";
+import { lazily } from "../ui/lazy.ts";
 import { Select } from "../ui/Select.tsx";
 import { AgentNote } from "./AgentNote.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
 import { type Chosen, newChatPath } from "./path.ts";
 import { Rivals } from "./Rivals.tsx";
 import "./new-chat.css";
+
+const ProviderSignIn = lazily("ProviderSignIn", () => import("../accounts/ProviderSignIn.tsx"));
 
 interface Props {
   projects: Project[];
@@ -125,7 +128,9 @@ function SignInFirst({ agent }: { agent: Agent }) {
   return (
     <section className="new-chat-sign-in" aria-label={title}>
       <h2>{title}</h2>
-      <ProviderSignIn agent={agent.id} />
+      <Boundary fallback={null}>
+        <ProviderSignIn agent={agent.id} />
+      </Boundary>
     </section>
   );
 }

@@ -13,7 +13,6 @@ export function UsageSettings() {
   const { data, error, mutate } = useSWR<UserUsage[], Error>("usage", () => unwrap(api.GET("/api/v1/usage")));
   const { content: editing, open, close } = useOverlay<UserUsage>();
   const people = data?.toSorted((a, b) => Number(b.user === me.id) - Number(a.user === me.id));
-  const month = new Date().toLocaleString("en", { month: "long", timeZone: "UTC" });
 
   async function save(id: string, body: Budget) {
     await unwrap(api.PUT("/api/v1/users/{id}/budget", { params: { path: { id } }, body }));
@@ -21,7 +20,10 @@ export function UsageSettings() {
   }
 
   return (
-    <SettingGroup title="Usage" text={`${month} so far, in UTC. Cost is at list prices, and leaves out use of a plan.`}>
+    <SettingGroup
+      title="Usage"
+      text="This calendar month, in UTC. Cost is at list prices, and leaves out use of a plan."
+    >
       <SettingProblem error={error} isLoading={!people} />
       {people?.map((person) => (
         <Setting
