@@ -6,15 +6,22 @@ import { addProject, api } from "../arrange.mjs";
 import { SIZE, ask, at, button, checkAccessibility, drive } from "../drive.mjs";
 
 await drive(SIZE, async (page) => {
+  await page.getByRole("heading", { name: "Welcome to Toyon" }).waitFor();
+  await page.getByRole("option", { name: "Codex" }).waitFor({ state: "attached" });
   const plans = await startStandIn("plan-server");
   const config = `${process.env.HOME}/.toyon/config.toml`;
   await ask("kill the server");
   writeFileSync(config, `plans.openai = { issuer = "${plans}", url = "${plans}" }\n${readFileSync(config, "utf8")}`);
   await ask("start the server");
-  await addProject("notes", { files: { "notes.md": "Notes\n" } });
 
   const form = page.getByRole("region", { name: "Sign in to use" });
   const select = (name, value) => page.getByRole("combobox", { name, exact: true }).selectOption(value);
+  await select("Agent", "claude");
+  await page.getByRole("textbox", { name: "What to build" }).fill("A page for a choir");
+  await form.getByRole("textbox", { name: "Anthropic API key" }).waitFor();
+  await checkAccessibility(page);
+
+  await addProject("notes", { files: { "notes.md": "Notes\n" } });
   await page.goto(at("/new?agent=gemini"));
   await form.getByText("has to go into the container").waitFor();
 

@@ -1,11 +1,10 @@
 import { ExternalLink } from "lucide-react";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { Provider } from "../api/types.ts";
 import { CopyButton } from "../markdown/CopyButton.tsx";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
-import { toastError } from "../ui/toast.tsx";
 import { accountIn, useAccountRequests, useProviders } from "./providers.ts";
 
 /** The server waits for the code to be entered, so the sign-in outlasts this page. */
@@ -15,24 +14,26 @@ export function DeviceCodeSignIn({ provider, onDone }: { provider: Provider; onD
   const requests = useAccountRequests(provider);
   const { error } = useProviders(isWaiting);
 
-  const onEnded = useEffectEvent(() => {
-    if (code) return;
+  // A code that was shown and is gone was either entered, or lost with the server's memory.
+  const [wasShown, setShown] = useState(false);
+  if (isWaiting && !wasShown) setShown(true);
+  const isGone = wasShown && !code;
+  const isEntered = isGone && Boolean(accountIn(provider, "plan"));
+  const finish = useEffectEvent(() => {
     void requests.refresh();
-    if (accountIn(provider, "plan")) onDone();
-    else toastError("The server restarted before the code was entered. Get a new one.");
+    onDone();
   });
-  const wasWaiting = useRef(false);
   useEffect(() => {
-    if (wasWaiting.current && !isWaiting) onEnded();
-    wasWaiting.current = isWaiting;
-  }, [isWaiting]);
+    if (isEntered) finish();
+  }, [isEntered]);
+  const failure = code?.error ?? (isGone && !isEntered && "The server restarted before the code was entered.");
 
   if (!code || code.error) {
     return (
       <div className="device-code">
-        {code?.error && <Problem error={new Error(code.error)} />}
+        {failure && <Problem error={new Error(failure)} />}
         <ActionButton primary action={requests.startDeviceCode}>
-          {code ? "Get a new code" : "Get a code"}
+          {failure ? "Get a new code" : "Get a code"}
         </ActionButton>
         <p className="hint">You enter it on {provider.name}’s site, from any device. Agents never see the login.</p>
       </div>

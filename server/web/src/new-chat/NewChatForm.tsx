@@ -1,7 +1,6 @@
 import { FolderGit2, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { agentLabel } from "../agents/agents.ts";
 import { api, unwrap } from "../api/client.ts";
 import type { Agent, NewMessage, Project } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
@@ -11,16 +10,13 @@ import { Composer } from "../composer/Composer.tsx";
 import { editDraft, newMessageId } from "../composer/drafts.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
-import { Boundary } from "../ui/Boundary.tsx";
-import { lazily } from "../ui/lazy.ts";
 import { Select } from "../ui/Select.tsx";
 import { AgentNote } from "./AgentNote.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
 import { type Chosen, newChatPath } from "./path.ts";
 import { Rivals } from "./Rivals.tsx";
+import { SignInFirst } from "./SignInFirst.tsx";
 import "./new-chat.css";
-
-const ProviderSignIn = lazily("ProviderSignIn", () => import("../accounts/ProviderSignIn.tsx"));
 
 interface Props {
   projects: Project[];
@@ -120,17 +116,5 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
         onDraft={(text) => editDraft("new", (draft) => `${draft}\n\n${text}`.trim())}
       />
     </div>
-  );
-}
-
-function SignInFirst({ agent }: { agent: Agent }) {
-  const title = `Sign in to use ${agentLabel(agent)}`;
-  return (
-    <section className="new-chat-sign-in" aria-label={title}>
-      <h2>{title}</h2>
-      <Boundary fallback={null}>
-        <ProviderSignIn agent={agent.id} />
-      </Boundary>
-    </section>
   );
 }

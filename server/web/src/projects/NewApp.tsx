@@ -6,6 +6,7 @@ import type { Attachment } from "../api/types.ts";
 import { chatPath } from "../chat/paths.ts";
 import { newMessageId } from "../composer/drafts.ts";
 import { AgentSelect, pickAgent } from "../new-chat/AgentSelect.tsx";
+import { SignInFirst } from "../new-chat/SignInFirst.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useStore } from "../ui/store.ts";
@@ -65,7 +66,8 @@ export function NewApp() {
           Create project
         </button>
       </div>
-      <Problem error={text && agent?.unavailable ? new Error(agent.unavailable) : error} />
+      {text && agent?.unavailable && <SignInFirst key={agent.id} agent={agent} />}
+      <Problem error={error} />
     </section>
   );
 }

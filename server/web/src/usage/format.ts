@@ -14,7 +14,7 @@ export const allTokens = (usage: Usage) =>
 /** The money, and which tokens it leaves out: a plan's use is not money. */
 export function describeCost(usage: Usage): string {
   const part = (tokens: number, words: string) =>
-    tokens > 0 && (tokens === allTokens(usage) ? words : `${shortNumber(tokens)} ${words}`);
+    tokens > 0 && (tokens === allTokens(usage) ? words.replace(/^with /, "") : `${shortNumber(tokens)} ${words}`);
   return [
     usage.usd != null && dollars(usage.usd),
     part(usage.plan_tokens, "on a plan"),
