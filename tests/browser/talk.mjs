@@ -1,4 +1,5 @@
 // What the flows of the transcript and the composer share.
+import { readFileSync, writeFileSync } from "node:fs";
 import { addProject, api, eventually } from "./arrange.mjs";
 import { at } from "./drive.mjs";
 
@@ -20,6 +21,18 @@ export const input = (page) => page.getByRole("textbox", { name: "Message", exac
 export async function openChat(page, chat, query = "") {
   await page.goto(at(`/chats/${chat}${query}`));
   await log(page).waitFor();
+}
+
+export async function chooseMode(page, name) {
+  await page.getByRole("button", { name: /^Mode: / }).click();
+  await page.getByRole("menuitemradio", { name: new RegExp(`^${name}`) }).click();
+}
+
+/** Adds `fields` to the descriptor of the scripted agent. */
+export function describeAgent(fields) {
+  const path = `${process.env.HOME}/.toyon/agents.json`;
+  const agents = JSON.parse(readFileSync(path, "utf8"));
+  writeFileSync(path, JSON.stringify({ ...agents, scripted: { ...agents.scripted, ...fields } }));
 }
 
 export const untilValue = (field, value) => eventually(async () => (await field.inputValue()) === value);

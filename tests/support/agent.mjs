@@ -20,6 +20,7 @@
 //   EXIT              exit in the middle of a line
 //   WAIT              go on until cancelled
 //   HANG              go on for ever
+//   LISTEN            wait for a message in mid-turn, and follow its steps
 //
 // $CUES, a JSON object, gives the steps for prompts that start with one of its keys.
 import { exec } from "node:child_process";
@@ -32,6 +33,8 @@ const HISTORY = `${process.env.HOME}/history`;
 const answers = new Map();
 let cancel;
 let isCancelled = false;
+/** Takes a message in mid-turn, while a step listens for one. */
+let steer;
 let nextId = 1;
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
@@ -211,7 +214,20 @@ const steps = {
   },
   WAIT: () => new Promise((resolve) => (cancel = () => resolve("cancelled"))),
   HANG: () => new Promise(() => {}),
+  async LISTEN() {
+    const prompt = await Promise.race([new Promise((resolve) => (steer = resolve)), steps.WAIT()]);
+    steer = undefined;
+    return prompt === "cancelled" ? prompt : follow(prompt);
+  },
 };
+
+async function follow(prompt) {
+  const [{ text }] = prompt;
+  const script = JSON.parse(process.env.CUES ?? "{}")[text.split("\n")[0]] ?? text;
+  for (const [, verb, argument] of script.matchAll(/^([A-Z]+)(?:: (.*))?$/gm)) {
+    if ((await steps[verb]?.(argument, prompt)) === "cancelled") return "cancelled";
+  }
+}
 
 const methods = {
   initialize: () => ({
@@ -232,11 +248,11 @@ const methods = {
     const [{ text }] = prompt;
     isCancelled = false;
     appendFileSync(HISTORY, `${JSON.stringify(text)}\n`);
-    const script = JSON.parse(process.env.CUES ?? "{}")[text.split("\n")[0]] ?? text;
-    for (const [, verb, argument] of script.matchAll(/^([A-Z]+)(?:: (.*))?$/gm)) {
-      if ((await steps[verb]?.(argument, prompt)) === "cancelled") return { stopReason: "cancelled" };
-    }
-    return { stopReason: isCancelled ? "cancelled" : "end_turn" };
+    return { stopReason: (await follow(prompt)) ?? (isCancelled ? "cancelled" : "end_turn") };
+  },
+  "_session/steering"({ prompt }) {
+    steer?.(prompt);
+    return { outcome: steer ? "injected" : "promptRequired" };
   },
 };
 

@@ -19,6 +19,26 @@ const parent = fc.option(id, { freq: 2 });
 const event = <T extends object>(type: Event["type"], fields: { [K in keyof T]: fc.Arbitrary<T[K]> }) =>
   fc.record({ type: fc.constant(type), ...fields }) as fc.Arbitrary<Event>;
 
+const fromPerson = { by: fc.constant(by) };
+/** Early ones, so that they often name an event of the right kind. */
+const seq = fc.nat(12);
+
+const direction = fc.oneof(
+  fc.constant("steer" as const),
+  event("mode_changed", { mode: fc.constantFrom("auto", "ask", "plan"), ...fromPerson }),
+  event("plan_proposed", { text: id, is_reply: fc.boolean() }),
+  event("chats_proposed", { chats: fc.constant([]) }),
+  event("proposal_answered", { proposal: seq, started: fc.constant([]), ...fromPerson }),
+  event("context_used", { used: fc.nat(), size: fc.nat() }),
+  event("paused", { reason: fc.constantFrom("sign_in", "waiting"), text: id }),
+  event("resumed", fromPerson),
+  event("budget_set", { budget: fc.constant({}), ...fromPerson }),
+  event("outbound_refused", { host: id, port: fc.constant(443), allow: fc.array(id, { maxLength: 2 }) }),
+  event("outbound_allowed", { allow: fc.array(id, { maxLength: 2 }), ...fromPerson }),
+  event("rewind_undone", { rewind: seq, checkpoint: fc.constant(checkpoint), ...fromPerson }),
+  event("combined", { from: id, title: id, conflicts: fc.array(id, { maxLength: 1 }), ...fromPerson }),
+);
+
 const withinTurn = fc.oneof(
   { weight: 4, arbitrary: event("agent_text", { text: fc.string(), message: fc.option(id), parent }) },
   event("agent_thought", { text: fc.string(), message: fc.option(id) }),
@@ -43,9 +63,10 @@ const withinTurn = fc.oneof(
   { weight: 2, arbitrary: fc.constant(message("unnamed")) },
   fc.constant<Event>({ type: "stop_requested", by }),
   fc.constantFrom("replace" as const, "withdraw" as const, "move" as const),
+  { weight: 4, arbitrary: direction },
 );
 
-/** A log of whole turns, with messages that queue up behind them, are edited, moved and withdrawn, and are dropped by stops. */
+/** A log of whole turns, with messages that queue up behind them, are edited, moved, withdrawn and steered, and are dropped by stops. */
 export const logs = fc.array(fc.array(withinTurn, { maxLength: 30, size: "max" }), { maxLength: 5 }).map((turns) => {
   const log: Event[] = [];
   let waiting: string[] = [];
@@ -53,11 +74,13 @@ export const logs = fc.array(fc.array(withinTurn, { maxLength: 30, size: "max" }
     waiting.push(`m${log.length}`);
     log.push(message(`m${log.length}`));
   }
-  function changeQueue(how: "replace" | "withdraw" | "move") {
+  function changeQueue(how: "replace" | "withdraw" | "move" | "steer") {
     const id = waiting.shift();
     if (id === undefined) return;
     if (how === "withdraw") {
       log.push({ type: "message_withdrawn", id });
+    } else if (how === "steer") {
+      log.push({ type: "steered", message: id });
     } else if (how === "move") {
       waiting.push(id);
       log.push({ type: "message_moved", id });

@@ -24,19 +24,27 @@ const SUBJECTS: Partial<Record<Event["type"], string>> = {
   turn_ended: "turn",
   stop_requested: "stop",
   plan: "plan",
+  context_used: "context",
+  paused: "pause",
+  resumed: "pause",
   command: "command",
 };
 
 /** As the server makes it: `events` are part of `log`. */
 function pageOf(log: LogEvent[], events: LogEvent[], { isLatest = false } = {}): Page {
-  const { queue, cards } = fold(EMPTY, log);
+  const { queue, cards, proposedPlan } = fold(EMPTY, log);
   const bySubject = new Map(
     log.map((event) => [event.type === "server" ? `server ${event.name}` : SUBJECTS[event.type], event.seq]),
   );
   bySubject.delete(undefined);
-  const inForce = isLatest ? [...bySubject.values(), ...[...cards, ...queue].map(({ seq }) => seq)] : [];
+  const inForce = isLatest
+    ? [...bySubject.values(), ...[...cards, ...queue, ...(proposedPlan ? [proposedPlan] : [])].map(({ seq }) => seq)]
+    : [];
   const named = log.flatMap((event) =>
-    event.type === "turn_started" && (inForce.includes(event.seq) || events.includes(event)) ? [event.message] : [],
+    (event.type === "turn_started" || event.type === "steered") &&
+    (inForce.includes(event.seq) || events.includes(event))
+      ? [event.message]
+      : [],
   );
   const isNeeded = (event: LogEvent) =>
     inForce.includes(event.seq) || (event.type === "user_message" && named.includes(event.id));
@@ -67,7 +75,7 @@ test("a page has the message of each turn that starts in it, and no row for its 
       const { rows } = fromPage(pageOf(log, events, { isLatest })).folded;
       assert.deepEqual(
         rows.flatMap((row) => (row.kind === "message" && row.sent ? [row.message.id] : [])),
-        events.flatMap((event) => (event.type === "turn_started" ? [event.message] : [])),
+        events.flatMap((event) => (event.type === "turn_started" || event.type === "steered" ? [event.message] : [])),
       );
       assert.ok(rows.every((row) => row.kind === "message" || row.seq > cut % log.length));
     }),
@@ -75,12 +83,13 @@ test("a page has the message of each turn that starts in it, and no row for its 
 });
 
 test("the latest page, and the events that follow it, leave things as the whole log does", () => {
-  const standing = ({ seq, turn, queue, cards, servers, plan }: Folded) => ({
+  const standing = ({ seq, turn, queue, cards, servers, plan, context }: Folded) => ({
     seq,
     turn,
     queue,
     cards,
     servers,
+    context,
     plan: turn && plan,
   });
   check(
@@ -91,7 +100,11 @@ test("the latest page, and the events that follow it, leave things as the whole 
         number,
       ];
       const soFar = log.slice(0, opened + 1);
-      const transcript = openTranscript(pageOf(soFar, soFar.slice(start), { isLatest: true }));
+      // A page's context does not tell of every change of mode, or of a pause that a resume has followed.
+      const untold = soFar.findIndex(({ type }) => type === "mode_changed" || type === "paused");
+      const transcript = openTranscript(
+        pageOf(soFar, soFar.slice(untold < 0 ? start : Math.min(start, untold)), { isLatest: true }),
+      );
       assert.deepEqual(
         standing(advance(transcript, log.slice(opened + 1, now + 1))),
         standing(fold(EMPTY, log.slice(0, now + 1))),
@@ -138,7 +151,7 @@ test("a subagent's many steps do not push its call out of the latest rows", () =
 });
 
 function rowsIn(block: Block): Row[] {
-  if (block.kind === "reads") return block.rows;
+  if ("rows" in block) return block.rows;
   return block.kind === "subagent" ? [...(block.call ? [block.call] : []), ...block.blocks.flatMap(rowsIn)] : [block];
 }
 

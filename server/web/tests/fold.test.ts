@@ -45,7 +45,7 @@ test("all text that was not superseded shows once, in order", () => {
   );
 });
 
-test("each message shows once, as sent only if its turn started, and rows have distinct keys", () => {
+test("each message shows once, as sent only if a turn took it, and rows have distinct keys", () => {
   check(
     fc.property(logs, (log) => {
       const transcript = fold(EMPTY, log);
@@ -59,7 +59,7 @@ test("each message shows once, as sent only if its turn started, and rows have d
       );
       assert.deepEqual(
         messages.filter((row) => row.sent).map((row) => row.message.id),
-        log.flatMap((event) => (event.type === "turn_started" ? [event.message] : [])),
+        log.flatMap((event) => (event.type === "turn_started" || event.type === "steered" ? [event.message] : [])),
       );
       assert.equal(new Set(transcript.rows.map((row) => row.seq)).size, transcript.rows.length);
     }),

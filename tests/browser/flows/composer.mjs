@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { api, eventually, startChat, untilState } from "../arrange.mjs";
 import { SIZE, at, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
-import { addNotes, input, log, logged, openChat, replies, untilValue } from "../talk.mjs";
+import { addNotes, chooseMode, input, log, logged, openChat, replies, untilValue } from "../talk.mjs";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -62,7 +62,7 @@ await drive(SIZE, async (page) => {
   await button(page, "Try notes.txt again").click();
   await button(attached, "notes.txt 1 KB").waitFor();
 
-  await page.getByLabel("Mode", { exact: true }).selectOption("Ask first");
+  await chooseMode(page, "Ask");
   await page.getByLabel("Model", { exact: true }).selectOption("Careful");
   await page.getByLabel("Effort", { exact: true }).selectOption("High");
   await button(page, "Send").click();

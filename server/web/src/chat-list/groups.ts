@@ -8,9 +8,13 @@ export const isReadyToLand = (chat: Chat) => chat.state === "idle" && chat.chang
 
 const isAtRest = ({ state }: Chat) => state === "idle" || state === "failed";
 
-/** `me` is a user's id. A question counts until it is answered, and an ending until it is seen. */
+/** Whether work stands still for want of a person. A chat that waits for another to land does not. */
+export const isHeldUp = ({ state, pause }: Chat) =>
+  state === "waiting" || (state === "paused" && pause?.reason !== "waiting");
+
+/** `me` is a user's id. A question or a pause counts until it is over, and an ending until it is seen. */
 export const needsYou = (chat: Chat, me: string) =>
-  chat.state === "waiting" ? chat.owner_id === me : chat.unread && isAtRest(chat);
+  isHeldUp(chat) ? chat.owner_id === me : chat.unread && isAtRest(chat);
 
 export function groupOf(chat: Chat, me: string): Group {
   if (chat.state === "archived") return "Archived";
@@ -21,9 +25,9 @@ export function groupOf(chat: Chat, me: string): Group {
 
 export type ListRow = { group: Group; size: number; chat?: undefined } | { group: Group; chat: Chat };
 
-/** Each group's heading, and then its chats in the order given. Questions come first, since they hold work up. */
+/** Each group's heading, and then its chats in the order given. Those that are held up come first. */
 export function toRows(chats: Chat[], place: (chat: Chat) => Group): ListRow[] {
-  const asks = (chat: Chat) => Number(chat.state === "waiting");
+  const asks = (chat: Chat) => Number(isHeldUp(chat));
   return GROUPS.flatMap((group) => {
     const members = chats.filter((chat) => place(chat) === group).sort((a, b) => asks(b) - asks(a));
     return members.length > 0 ? [{ group, size: members.length }, ...members.map((chat) => ({ group, chat }))] : [];

@@ -1,7 +1,8 @@
 import { Archive, Circle, CircleAlert, CirclePause, GitPullRequestArrow, MessageCircleQuestion } from "lucide-react";
 import type { Chat, ChatState } from "../api/types.ts";
 import { Spinner } from "../ui/Spinner.tsx";
-import { isReadyToLand } from "./groups.ts";
+import { isHeldUp, isReadyToLand } from "./groups.ts";
+import { PAUSE_TITLES } from "./pauses.ts";
 
 const LABELS: Record<ChatState, string> = {
   starting: "Starting",
@@ -14,7 +15,10 @@ const LABELS: Record<ChatState, string> = {
   archived: "Archived",
 };
 
-export const stateLabel = (chat: Chat) => (isReadyToLand(chat) ? "Ready to land" : LABELS[chat.state]);
+export function stateLabel(chat: Chat) {
+  if (chat.state === "paused" && chat.pause) return PAUSE_TITLES[chat.pause.reason];
+  return isReadyToLand(chat) ? "Ready to land" : LABELS[chat.state];
+}
 
 export function StateIcon({ chat }: { chat: Chat }) {
   switch (chat.state) {
@@ -25,7 +29,7 @@ export function StateIcon({ chat }: { chat: Chat }) {
     case "waiting":
       return <MessageCircleQuestion className="tone-warn" />;
     case "paused":
-      return <CirclePause className="tone-warn" />;
+      return <CirclePause className={isHeldUp(chat) ? "tone-warn" : "tone-faint"} />;
     case "failed":
       return <CircleAlert className="tone-bad" />;
     case "archived":

@@ -1,5 +1,6 @@
 import type { KeyboardEvent } from "react";
 import type { Chat } from "../api/types.ts";
+import { isHeldUp } from "../chat-list/groups.ts";
 import { withShortcut } from "../ui/keys.ts";
 import { type View, VIEWS } from "./views.tsx";
 
@@ -42,7 +43,7 @@ export function Tabs({ chat, tabs, selected, onSelect }: Props) {
           {VIEWS[tab].icon}
           <span className="tab-label">{VIEWS[tab].label}</span>
           {tab === "changes" && chat.changes.files > 0 && <span className="badge">{chat.changes.files}</span>}
-          {tab === "chat" && chat.state === "waiting" && <span className="attention-dot" />}
+          {tab === "chat" && isHeldUp(chat) && <span className="attention-dot" />}
         </button>
       ))}
     </div>

@@ -12,8 +12,8 @@ export const fixServer = (name: string, { reason, log }: DevServer) =>
 export const fixCheck = ({ command, log }: FailedCheck) =>
   withLog(`Fix what makes \`${command}\` fail on these changes combined with the trunk.`, log);
 
-export const resolveConflicts = (paths: string[]) =>
-  `Resolve the conflict markers that syncing with the trunk left in these files, keeping the intent of both sides:\n\n${paths.join("\n")}`;
+export const resolveConflicts = (paths: string[], cause = "syncing with the trunk") =>
+  `Resolve the conflict markers that ${cause} left in these files, keeping the intent of both sides:\n\n${paths.join("\n")}`;
 
 export const fixPageErrors = (route: string, errors: string[]) =>
   `Fix the errors that the page reported at ${route}. They are quoted from it:\n\n${errors.join("\n").replace(/^/gm, "> ")}`;

@@ -9,9 +9,12 @@ import { ActionButton } from "../ui/ActionButton.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { attempt } from "../ui/toast.tsx";
 import { Composer } from "./Composer.tsx";
+import { ContextMeter } from "./ContextMeter.tsx";
 import { isEmpty } from "./draft.ts";
 import { readDraft } from "./drafts.ts";
+import { Holdup } from "./Holdup.tsx";
 import { Queue } from "./Queue.tsx";
+import { setMode } from "./requests.ts";
 import { clearSent } from "./sent.ts";
 
 const STOP_SHORTCUT = "Mod+.";
@@ -26,6 +29,7 @@ export function ChatFooter({ chat, transcript }: Props) {
   if (transcript.archive === "requested") return null;
   return (
     <div className="chat-footer">
+      {!transcript.archive && <Holdup chat={chat} />}
       <Queue transcript={transcript} />
       {transcript.archive ? (
         <div className="no-composer">
@@ -43,7 +47,8 @@ export function ChatFooter({ chat, transcript }: Props) {
 
 function ChatComposer({ chat, transcript }: Props) {
   const agent = useAgents().data?.find(({ id }) => id === chat.agent);
-  const { offers, filesSeq, queue, latest } = transcript;
+  const { offers, filesSeq, queue, latest, context, proposedPlan } = transcript;
+  const reachesTurn = transcript.turn === "running" && Boolean(agent?.steers);
   const working = isWorking(transcript);
   const stop = () => stopChat(chat.id);
   useCommands([
@@ -58,26 +63,42 @@ function ChatComposer({ chat, transcript }: Props) {
     if (messages.some(({ id }) => id === draft.id)) clearSent(chat.id, draft);
   }, [chat.id, queue, latest]);
 
+  function placeholder() {
+    if (reachesTurn) return "Steer the agent as it works";
+    if (working || chat.pause?.reason === "waiting") return "Queue a follow-up";
+    return proposedPlan ? "Say what to change in the plan" : `Message ${agent?.name ?? chat.agent}`;
+  }
+
   return (
     <Composer
       draftKey={chat.id}
-      placeholder={working ? "Queue a follow-up" : `Message ${agent?.name ?? chat.agent}`}
+      placeholder={placeholder()}
       project={chat.project}
       agent={chat.agent}
       modes={agent?.modes ?? []}
       usualMode={chat.mode}
-      chat={{ offers, filesSeq, options: chat.options, draftVersion: chat.draft_version }}
+      chat={{
+        offers,
+        filesSeq,
+        options: chat.options,
+        draftVersion: chat.draft_version,
+        reachesTurn,
+        setMode: (mode) => setMode(chat.id, mode),
+      }}
       onSend={(message, signal) => sendMessage(chat.id, message, signal)}
       actions={
-        working && (
-          <IconButton
-            className="stop"
-            label="Stop"
-            icon={<Square />}
-            shortcut={STOP_SHORTCUT}
-            onClick={() => attempt(stop)}
-          />
-        )
+        <>
+          {context && <ContextMeter {...context} />}
+          {working && (
+            <IconButton
+              className="stop"
+              label="Stop"
+              icon={<Square />}
+              shortcut={STOP_SHORTCUT}
+              onClick={() => attempt(stop)}
+            />
+          )}
+        </>
       }
     />
   );

@@ -6,6 +6,7 @@ import { isBrowsing } from "../commands/browsing.ts";
 import { useCommands } from "../commands/useCommands.ts";
 import { pageContext, pageContextSent } from "../preview/bridge.ts";
 import { IconButton } from "../ui/IconButton.tsx";
+import { withShortcut } from "../ui/keys.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useAction } from "../ui/useAction.ts";
@@ -19,6 +20,7 @@ import { RivalDraft } from "./RivalDraft.tsx";
 import { clearSent } from "./sent.ts";
 import { hasKeyboard } from "./typing.ts";
 import { useChoices } from "./useChoices.tsx";
+import { useMode } from "./useMode.tsx";
 import { useSyncedDraft } from "./useSyncedDraft.ts";
 import "./composer.css";
 
@@ -35,7 +37,15 @@ interface Props {
   modes: Mode[];
   usualMode: Mode;
   /** What only a chat that has started has. */
-  chat?: { offers: Offers | undefined; options: Record<string, string>; filesSeq: number; draftVersion: number };
+  chat?: {
+    offers: Offers | undefined;
+    options: Record<string, string>;
+    filesSeq: number;
+    draftVersion: number;
+    /** Whether a message would reach the running turn. */
+    reachesTurn: boolean;
+    setMode: (mode: Mode) => Promise<unknown>;
+  };
   disabled?: boolean;
   onSend: (message: NewMessage, signal: AbortSignal) => Promise<unknown>;
   /** Controls that go beside Send. */
@@ -61,7 +71,8 @@ export function Composer({
   const isDropping = useDroppedFiles(draftKey);
   const projectOffers = useOffers(chat?.offers ? undefined : project, agent);
   const offers = chat?.offers ?? projectOffers;
-  const choices = useChoices(modes, offers?.options ?? [], { mode: usualMode, options: chat?.options });
+  const choices = useChoices(offers?.options ?? [], chat?.options);
+  const mode = useMode(modes, usualMode, chat?.setMode);
   const { run, pending, error } = useAction();
 
   const command = chat && draft.text.startsWith("!") ? draft.text.slice(1).trim() : undefined;
@@ -69,7 +80,9 @@ export function Composer({
   const canSend = !pending && !disabled && (isShell ? command !== "" : !isEmpty(draft) && uploads.length === 0);
 
   const [leavesPageOut, setLeavesPageOut] = useState(false);
-  const takesPage = !leavesPageOut && !isShell && !isEmpty(draft) && !draft.text.startsWith("/");
+  const isProse = !isShell && !isEmpty(draft) && !draft.text.startsWith("/");
+  const takesPage = !leavesPageOut && isProse;
+  const steers = Boolean(chat?.reachesTurn) && isProse;
 
   useEffect(() => {
     // A card or a row that the address names has the focus already.
@@ -87,7 +100,7 @@ export function Composer({
     { id: "attach", title: "Attach files", icon: <Paperclip />, run: () => picker.current?.click() },
   ]);
 
-  async function send() {
+  async function send(steer: boolean) {
     // The draft stays until the server has it.
     const signal = AbortSignal.timeout(SEND_LIMIT_MS);
     if (isShell) {
@@ -96,12 +109,15 @@ export function Composer({
     }
     const page = takesPage ? pageContext(draftKey) : undefined;
     const attachments = page ? [...draft.attachments, page] : draft.attachments;
-    await onSend({ id: draft.id, text: draft.text, attachments, ...choices.fields }, signal);
+    await onSend(
+      { id: draft.id, text: draft.text, attachments, mode: mode.field, options: choices.options, steer },
+      signal,
+    );
     clearSent(draftKey, draft);
     if (page) pageContextSent(draftKey);
     setLeavesPageOut(false);
   }
-  const submit = () => canSend && void run(send);
+  const submit = ({ queue = false } = {}) => canSend && void run(() => send(steers && !queue));
 
   return (
     <div className="composer">
@@ -125,13 +141,30 @@ export function Composer({
           files={chat && !isShell ? { chatId: draftKey, filesSeq: chat.filesSeq } : undefined}
           onSubmit={submit}
         />
+        {steers && (
+          <p className="steer-hint">
+            Goes to the agent as it works.
+            <button
+              type="button"
+              className="text-button"
+              title={withShortcut("Send it after this turn", "Alt+Enter")}
+              disabled={!canSend}
+              onClick={() => submit({ queue: true })}
+            >
+              Queue instead
+            </button>
+          </p>
+        )}
         <div className="composer-controls">
           {isShell ? (
             <p className="composer-options">Runs in the container. The agent sees its output.</p>
           ) : (
             <>
               <IconButton label="Attach files" icon={<Paperclip />} onClick={() => picker.current?.click()} />
-              <div className="composer-options">{choices.controls}</div>
+              <div className="composer-options">
+                {mode.control}
+                {choices.controls}
+              </div>
             </>
           )}
           {actions}
@@ -140,7 +173,7 @@ export function Composer({
             label={isShell ? "Run" : "Send"}
             icon={pending ? <Spinner /> : isShell ? <CornerDownLeft /> : <ArrowUp />}
             disabled={!canSend}
-            onClick={submit}
+            onClick={() => submit()}
           />
         </div>
         <input

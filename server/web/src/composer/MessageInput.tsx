@@ -22,7 +22,7 @@ interface Props {
   placeholder: string;
   commands: SlashCommand[];
   files: FileSource | undefined;
-  onSubmit: () => void;
+  onSubmit: (how: { queue: boolean }) => void;
 }
 
 /** The text of a draft, with completion of `/commands` and `@files`. */
@@ -65,7 +65,7 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
     if (suggestion && step) setChosen((active + step + suggestions.length) % suggestions.length);
     else if (suggestion && (event.key === "Enter" || event.key === "Tab") && !event.shiftKey) accept(suggestion.value);
     else if ((suggestion || note) && event.key === "Escape") setCaret(undefined);
-    else if (isSendKey(event)) onSubmit();
+    else if (isSendKey(event)) onSubmit({ queue: event.altKey });
     else return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, Paperclip, Pencil, X } from "lucide-react";
 import { useState } from "react";
 import { useOpenChat } from "../chat/openChat.ts";
-import { type Transcript, upNext, type Waiting } from "../transcript/model.ts";
+import { isCarryOn, steering, type Transcript, upNext, type Waiting } from "../transcript/model.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { count, stripEscapes } from "../ui/text.ts";
 import { attempt, toast } from "../ui/toast.tsx";
@@ -12,7 +12,8 @@ import "./queue.css";
 
 /** The messages that wait behind other work. */
 export function Queue({ transcript }: { transcript: Transcript }) {
-  const queue = transcript.queue.filter((message) => message !== upNext(transcript));
+  const inTranscript = [upNext(transcript), ...steering(transcript)];
+  const queue = transcript.queue.filter((message) => !inTranscript.includes(message) && !isCarryOn(message));
   if (queue.length === 0) return null;
   return (
     <section className="queue" aria-label="Queued messages">

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from "react";
+import { PAUSE_TITLES } from "../chat-list/pauses.ts";
 import type { Row, Transcript } from "./model.ts";
 
 const MAX_LENGTH = 2000;
@@ -8,8 +9,11 @@ const MOST_AT_ONCE = 2;
 function toSpeech(row: Row) {
   if (row.kind === "permission") return `The agent asks for permission: ${row.title}`;
   if (row.kind === "question") return `The agent asks: ${row.title}`;
+  if (row.kind === "proposed_plan") return "The agent has a plan for you to approve.";
+  if (row.kind === "proposal") return `The agent proposes new chats: ${row.chats.map(({ title }) => title).join(", ")}`;
+  if (row.kind === "paused") return `Paused. ${PAUSE_TITLES[row.reason]}.`;
   if (row.kind === "failure") return `${row.title}. ${row.reason}`;
-  if (row.kind !== "turn") return undefined;
+  if (row.kind !== "turn" || row.wasPaused) return undefined;
   if (row.failure !== undefined) return `The turn failed. ${row.failure}`;
   return row.stopped ? "Stopped." : `The agent finished. ${row.reply.replace(/[*`#|]/g, "")}`;
 }

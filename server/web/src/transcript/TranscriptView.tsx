@@ -7,14 +7,17 @@ import { useFileList } from "../files/useFileList.ts";
 import { LinkedFiles } from "../markdown/FileLink.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
+import { useChatUsage } from "../usage/useChatUsage.ts";
 import { activity } from "./activity.ts";
 import { Announcer } from "./Announcer.tsx";
 import { toBlocks } from "./blocks.ts";
 import { Dock } from "./cards/Dock.tsx";
 import { isWorking, type Transcript } from "./model.ts";
 import { Blocks } from "./rows/Blocks.tsx";
+import { Spending } from "./rows/TurnRow.tsx";
 import { rowAt, shownRows } from "./shownRows.ts";
 import { Standing } from "./standing.ts";
+import { undoneBlocks } from "./undone.ts";
 import { type Reading, useExcerpt } from "./useExcerpt.ts";
 import { useSteadyScroll } from "./useSteadyScroll.ts";
 import "./transcript.css";
@@ -24,13 +27,17 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
   const [search, setSearch] = useSearchParams();
   const asked = Number(search.get("at"));
   const at = Number.isSafeInteger(asked) && asked > 0 ? asked : undefined;
-  const askedCard = transcript.cards.find(({ seq }) => seq === at);
+  const { cards, proposedPlan, proposal } = transcript;
+  // A notification of a plan names the end of its turn.
+  const askedPlan = at && proposedPlan && at >= proposedPlan.seq ? proposedPlan : undefined;
+  const askedCard = cards.find(({ seq }) => seq === at) ?? askedPlan;
 
   const reading = useExcerpt(chat.id, transcript.latest);
   const { excerpt, hasEarlier, hasLater, isFollowing } = reading;
   const { scroller, content, strut, reveal } = useSteadyScroll(reading);
   const rows = useMemo(() => shownRows(excerpt, transcript, at), [excerpt, transcript, at]);
   const blocks = useMemo(() => toBlocks(rows), [rows]);
+  const undone = useMemo(() => undoneBlocks(blocks), [blocks]);
   const marked = askedCard ? undefined : rowAt(rows, excerpt, at);
 
   const toReveal = useRef(false);
@@ -60,9 +67,13 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
   const showSent = useEffectEvent(showLatest);
   useEffect(() => onSent(() => showSent()), []);
 
-  const isIdle = !isWorking(transcript) && !transcript.landing && !transcript.sync;
+  const isIdle = !isWorking(transcript) && transcript.queue.length === 0 && !transcript.landing && !transcript.sync;
   const offer = transcript.sync ? undefined : transcript.offer;
-  const standing = useMemo(() => ({ isCurrent: !hasLater, isIdle, offer, marked }), [hasLater, isIdle, offer, marked]);
+  const standing = useMemo(
+    () => ({ isCurrent: !hasLater, isIdle, offer, plan: proposedPlan?.seq, proposal: proposal?.seq, marked }),
+    [hasLater, isIdle, offer, proposedPlan, proposal, marked],
+  );
+  const usage = useUsageByTurn(transcript);
   const doing = !hasLater && activity(transcript);
   return (
     <LinkedFiles value={useLinkedFiles(transcript)}>
@@ -73,7 +84,9 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
           <div ref={content} className="transcript-rows">
             {hasEarlier && <More side="earlier" reading={reading} />}
             <Standing value={standing}>
-              <Blocks blocks={blocks} />
+              <Spending value={usage}>
+                <Blocks blocks={blocks} undone={undone} />
+              </Spending>
             </Standing>
             {doing && (
               <p className="line">
@@ -90,7 +103,7 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
           </button>
         )}
       </div>
-      <Dock transcript={transcript} askedCard={askedCard} />
+      <Dock transcript={transcript} asked={askedCard?.seq} />
       <Announcer transcript={transcript} />
     </LinkedFiles>
   );
@@ -102,6 +115,11 @@ function useLinkedFiles({ turn, turnSeq, filesSeq }: Transcript) {
   const paths = useFileList(id, turn ? Math.min(turnSeq, filesSeq) : filesSeq).data?.paths;
   const files = useMemo(() => new Set(paths), [paths]);
   return useMemo(() => ({ files, open: openFile }), [files, openFile]);
+}
+
+/** Fetched again as each turn starts and ends. */
+function useUsageByTurn({ turn, turnSeq }: Transcript) {
+  return useChatUsage(useOpenChat().id, turn ? turnSeq : turnSeq + 1)?.turns;
 }
 
 function More({ side, reading }: { side: "earlier" | "later"; reading: Reading }) {

@@ -4,10 +4,10 @@ import { isWorking, type Transcript } from "./model.ts";
 export function activity(t: Transcript): string | undefined {
   if (t.progress) return t.progress;
   if (t.archive) return t.archive === "requested" ? "Archiving…" : undefined;
-  if (t.turn === "stopping") return "Stopping…";
+  if (t.turn === "stopping") return t.paused ? "Pausing…" : "Stopping…";
   if (t.turn) return t.cards.length > 0 ? undefined : "Working…";
   if (t.landing) return "Landing…";
   if (t.sync && t.worker !== "failed") return "Syncing with the trunk…";
   if (isWorking(t) && t.worker !== "ready") return "Starting the container…";
-  return t.queue.length > 0 ? "Working…" : undefined;
+  return t.queue.length > 0 && !t.paused ? "Working…" : undefined;
 }

@@ -5,6 +5,7 @@ import type { Row, RowOf } from "./model.ts";
 export type Block =
   | Row
   | { kind: "reads"; seq: number; rows: RowOf<"tool">[] }
+  | { kind: "refusals"; seq: number; rows: RowOf<"refused">[] }
   /** With no `call`, it began before these rows do. */
   | { kind: "subagent"; seq: number; id: string; call: RowOf<"tool"> | undefined; blocks: Block[] };
 
@@ -16,7 +17,7 @@ const MAX_DEPTH = 6;
 const isQuiet = (block: Block | undefined): block is RowOf<"tool"> =>
   block?.kind === "tool" && QUIET_KINDS.has(block.toolKind) && block.state !== "failed";
 
-/** Nests what subagents did under their tool calls, and groups runs of reads. */
+/** Nests what subagents did under their tool calls, and groups runs of reads and of refusals. */
 export function toBlocks(rows: Row[]): Block[] {
   const top: Block[] = [];
   /** The tool calls of this turn, and where each one shows. */
@@ -43,23 +44,26 @@ export function toBlocks(rows: Row[]): Block[] {
     if (row.kind === "tool") calls.set(row.id, { list, index, depth });
     if (row.kind === "turn") calls.clear();
   }
-  return groupReads(top);
+  return groupRuns(top);
 }
 
-function groupReads(blocks: Block[]): Block[] {
+function groupRuns(blocks: Block[]): Block[] {
   const grouped: Block[] = [];
   for (const block of blocks) {
     const last = grouped.at(-1);
-    if (block.kind === "subagent") grouped.push({ ...block, blocks: groupReads(block.blocks) });
+    if (block.kind === "subagent") grouped.push({ ...block, blocks: groupRuns(block.blocks) });
     else if (isQuiet(block) && last?.kind === "reads") last.rows.push(block);
     else if (isQuiet(block) && isQuiet(last))
       grouped.splice(-1, 1, { kind: "reads", seq: last.seq, rows: [last, block] });
+    else if (block.kind === "refused" && last?.kind === "refusals") last.rows.push(block);
+    else if (block.kind === "refused" && last?.kind === "refused")
+      grouped.splice(-1, 1, { kind: "refusals", seq: last.seq, rows: [last, block] });
     else grouped.push(block);
   }
   return grouped;
 }
 
 export function holds(block: Block, seq: number | undefined): boolean {
-  if (block.kind === "reads") return block.rows.some((row) => row.seq === seq);
+  if ("rows" in block) return block.rows.some((row) => row.seq === seq);
   return block.seq === seq || (block.kind === "subagent" && block.blocks.some((inner) => holds(inner, seq)));
 }

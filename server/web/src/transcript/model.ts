@@ -4,9 +4,12 @@ import type {
   Field,
   FieldValue,
   LogEvent,
+  Mode,
   Offers,
+  PauseReason,
   PermissionOption,
   PlanEntry,
+  ProposedChat,
   ServerState,
   WorkerState,
 } from "../api/types.ts";
@@ -24,7 +27,7 @@ export type Waiting = EventOf<"user_message">;
 
 /** `parent` is the tool call of the subagent that a row comes from. */
 type Content =
-  | { kind: "message"; message: Waiting; sent: boolean; placedAt: number }
+  | { kind: "message"; message: Waiting; sent: boolean; placedAt: number; steering?: "on_its_way" | "taken" }
   | { kind: "reply"; message: string | undefined; text: string; parent: string | undefined }
   | { kind: "thought"; message: string | undefined; text: string; parent: string | undefined }
   | {
@@ -57,6 +60,7 @@ type Content =
       kind: "turn";
       turn: number;
       stopped: boolean;
+      wasPaused: boolean;
       failure: string | undefined;
       at: number;
       reply: string;
@@ -68,7 +72,15 @@ type Content =
   | { kind: "command"; command: string; state: StepState; log: string; forLanding: boolean }
   | { kind: "notice"; text: string }
   | { kind: "failure"; title: string; reason: string }
-  | { kind: "milestone"; icon: "land" | "sync" | "rewind" | "archive"; text: string }
+  | { kind: "milestone"; icon: "land" | "sync" | "rewind" | "archive" | "resume" | "allow" | "chats"; text: string }
+  | { kind: "mode"; mode: Mode; by: string }
+  | { kind: "proposed_plan"; text: string; isReply: boolean }
+  | { kind: "proposal"; chats: ProposedChat[]; answer?: { started: (string | null)[]; by: string } }
+  | { kind: "paused"; reason: PauseReason }
+  | { kind: "budget"; budget: EventOf<"budget_set">["budget"]; by: string }
+  | { kind: "refused"; host: string; port: number; allow: string[]; isAllowed: boolean }
+  | { kind: "rewind"; turn: number; by: string; isUndone: boolean }
+  | { kind: "combined"; from: string; title: string; conflicts: string[]; by: string }
   | { kind: "forked"; from: string; turn: number }
   | { kind: "landed"; trunk: string; commit: string; pushed: boolean }
   | { kind: "landing_failed"; reason: string; conflicts: string[]; check: FailedCheck | undefined }
@@ -100,14 +112,26 @@ export interface Folded {
   /** Whether anybody has sent a message yet. */
   hasBegun: boolean;
   turn: "running" | "stopping" | undefined;
-  /** Where the latest turn starts. Agents' ids are unique only within a turn. */
+  /** Where the latest turn starts. */
   turnSeq: number;
+  /** Where its agent last started, which a change of mode can make it do again. Its ids are unique only from there. */
+  agentSeq: number;
+  /** The mode that it started in, if these events say. */
+  agentMode: Mode | undefined;
   /** The commits at the start of the turn and at its latest checkpoint, as far as they are known. */
   turnCommits: { from?: string; to?: string };
   /** The latest turn's. */
   plan: PlanEntry[];
   /** Those that wait for an answer. */
   cards: Card[];
+  /** The plan that waits for approval. */
+  proposedPlan: RowOf<"proposed_plan"> | undefined;
+  /** The latest proposal of new chats, until one is answered. */
+  proposal: RowOf<"proposal"> | undefined;
+  /** Why the queue is held. What to do about it comes from the chat's own `pause`. */
+  paused: PauseReason | undefined;
+  /** In tokens. */
+  context: { used: number; size: number } | undefined;
   offers: Offers | undefined;
   /** Whether a person's own command is running. */
   inShell: boolean;
@@ -135,9 +159,15 @@ export const EMPTY: Folded = {
   hasBegun: false,
   turn: undefined,
   turnSeq: 0,
+  agentSeq: 0,
+  agentMode: undefined,
   turnCommits: {},
   plan: [],
   cards: [],
+  proposedPlan: undefined,
+  proposal: undefined,
+  paused: undefined,
+  context: undefined,
   offers: undefined,
   inShell: false,
   progress: undefined,
@@ -168,8 +198,14 @@ export interface Transcript extends Folded {
   latest: Excerpt;
 }
 
-/** Whether there is anything for Stop to stop. */
-export const isWorking = (t: Folded) => Boolean(t.turn || t.inShell || t.queue.length > 0);
+/** Whether something runs, or is about to. */
+export const isWorking = (t: Folded) => Boolean(t.turn || t.inShell || (t.queue.length > 0 && !t.paused));
 
 /** The message that waits only for a container. It shows in the transcript, and the others above the composer. */
-export const upNext = (t: Transcript) => (t.turn || t.landing ? undefined : t.queue[0]);
+export const upNext = (t: Transcript) => (t.turn || t.landing || t.paused ? undefined : t.queue[0]);
+
+/** The messages on their way to the running turn. Those that it never takes become ordinary queued ones. */
+export const steering = (t: Folded) => t.queue.filter(({ steer, seq }) => steer && t.turn && seq > t.turnSeq);
+
+/** Toyon's own word to the agent after a pause, in the name of whoever began the turn. */
+export const isCarryOn = ({ id }: Waiting) => id.startsWith("resume-");

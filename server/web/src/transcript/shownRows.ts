@@ -1,7 +1,16 @@
 import { firstSeq, lastSeq } from "./excerpt.ts";
-import { type Excerpt, placeOf, type Row, type Transcript, upNext, type Waiting } from "./model.ts";
+import {
+  type Excerpt,
+  placeOf,
+  type Row,
+  type RowOf,
+  steering,
+  type Transcript,
+  upNext,
+  type Waiting,
+} from "./model.ts";
 
-const asRow = (message: Waiting): Row => ({
+const asRow = (message: Waiting): RowOf<"message"> => ({
   kind: "message",
   seq: message.seq,
   placedAt: message.seq,
@@ -9,7 +18,7 @@ const asRow = (message: Waiting): Row => ({
   sent: true,
 });
 
-/** The rows of `excerpt`, less what shows above the composer, and with the message that is about to start a turn. */
+/** The rows of `excerpt`, less what shows above the composer, and with the messages that are about to reach the agent. */
 export function shownRows(excerpt: Excerpt, transcript: Transcript, at: number | undefined): Row[] {
   const { cards, turn, turnSeq } = transcript;
   const isDocked = (row: Row) =>
@@ -17,7 +26,10 @@ export function shownRows(excerpt: Excerpt, transcript: Transcript, at: number |
   const rows = excerpt.folded.rows.filter((row) => !isDocked(row));
   if (lastSeq(excerpt) >= transcript.seq) {
     const next = upNext(transcript);
-    return next && !rows.some(({ seq }) => seq === next.seq) ? [...rows, asRow(next)] : rows;
+    const coming = next
+      ? [asRow(next)]
+      : steering(transcript).map((message) => ({ ...asRow(message), steering: "on_its_way" as const }));
+    return [...rows, ...coming.filter((row) => !rows.some(({ seq }) => seq === row.seq))];
   }
   // A message may have waited for longer than an excerpt lasts. If it is the one asked for, it shows where it was written.
   const sought = excerpt.folded.queue.find(({ seq }) => seq === at);

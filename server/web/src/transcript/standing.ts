@@ -7,6 +7,9 @@ export const Standing = createContext({
   isIdle: true,
   /** The row whose suggested next step still applies. */
   offer: undefined as number | undefined,
+  /** The rows of the plan and the latest proposal, while they wait for an answer. */
+  plan: undefined as number | undefined,
+  proposal: undefined as number | undefined,
   /** The row that the address names. */
   marked: undefined as number | undefined,
 });

@@ -8,6 +8,8 @@ import "./menu.css";
 
 export interface MenuItem {
   title: string;
+  /** A quieter second line. */
+  detail?: string;
   icon?: ReactNode;
   shortcut?: string;
   /** Makes it one of a set of choices. */
@@ -74,7 +76,9 @@ function Item({ item, close }: { item: MenuItem; close: () => void }) {
       }}
     >
       {item.icon}
-      <span className="truncate">{item.title}</span>
+      <span className="truncate">
+        {item.title} {item.detail && <small>{item.detail}</small>}
+      </span>
       {item.shortcut && (
         <span aria-hidden>
           <Kbd shortcut={item.shortcut} />

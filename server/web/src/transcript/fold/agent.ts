@@ -9,15 +9,17 @@ const TOOL_STATES = { pending: "running", in_progress: "running", completed: "do
 export const parentOf = (row: Row) => ("parent" in row ? row.parent : undefined);
 
 export function startTurn(t: Folded, { seq, message, from }: EventOf<"turn_started">) {
-  sendMessage(t, message);
-  Object.assign(t, { turn: "running", turnSeq: seq, turnCommits: { from }, plan: [] } satisfies Partial<Folded>);
+  t.agentMode = sendMessage(t, message)?.mode;
+  t.turnSeq = t.agentSeq = seq;
+  Object.assign(t, { turn: "running", turnCommits: { from }, plan: [], paused: undefined } satisfies Partial<Folded>);
 }
 
 export function addText(t: Folded, event: EventOf<"agent_text" | "agent_thought">) {
   const kind = event.type === "agent_text" ? "reply" : "thought";
   const [message, parent] = [event.message ?? undefined, event.parent ?? undefined];
   // Setup commands, notices and subagents arrive in mid-sentence, and must not split it.
-  const last = findLast(t, t.turnSeq, (row) => AGENT_KINDS.has(row.kind) && parentOf(row) === parent);
+  const splits = (row: Row) => AGENT_KINDS.has(row.kind) || (row.kind === "message" && row.sent);
+  const last = findLast(t, t.agentSeq, (row) => splits(row) && parentOf(row) === parent);
   if (last?.kind === kind && last.message === message) updateRow(t, last, { text: last.text + event.text });
   else t.rows.push({ kind, seq: event.seq, message, parent, text: event.text });
 }
@@ -27,7 +29,7 @@ export function supersede(t: Folded, message: string) {
   t.rows = t.rows.filter((row) => placeOf(row) < t.turnSeq || !isCut(row));
 }
 
-export const findTool = (t: Folded, id: string) => findRow(t, "tool", (row) => row.id === id, t.turnSeq);
+export const findTool = (t: Folded, id: string) => findRow(t, "tool", (row) => row.id === id, t.agentSeq);
 
 export function noteToolCall(t: Folded, event: EventOf<"tool_call">) {
   const known = findTool(t, event.id);
@@ -90,8 +92,10 @@ export function endTurn(t: Folded, { seq, at, turn, outcome, error }: EventOf<"t
     at,
     turn,
     reply,
-    stopped: outcome === "stopped",
-    failure: outcome === "failed" ? (error ?? "") : undefined,
+    // A pause has a row of its own.
+    stopped: outcome === "stopped" && !t.paused,
+    wasPaused: Boolean(t.paused),
+    failure: outcome === "failed" && !t.paused ? (error ?? "") : undefined,
     hasCheckpoint: to !== undefined,
     mayHaveChanged: to !== undefined && to !== from,
   });

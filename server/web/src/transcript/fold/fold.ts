@@ -1,7 +1,17 @@
 import type { LogEvent } from "../../api/types.ts";
 import { EMPTY, type Folded, type RowOf } from "../model.ts";
 import { addText, answerCard, endTurn, noteToolCall, openCard, replacePlan, startTurn, supersede } from "./agent.ts";
-import { dropWaitingMessages, moveMessage, queueMessage, withdrawMessage } from "./messages.ts";
+import {
+  allowOutbound,
+  answerProposal,
+  changeMode,
+  pause,
+  proposeChats,
+  proposePlan,
+  rewind,
+  stop,
+} from "./direction.ts";
+import { dropWaitingMessages, moveMessage, queueMessage, sendMessage, withdrawMessage } from "./messages.ts";
 import {
   endShell,
   interruptCommands,
@@ -39,6 +49,9 @@ function apply(t: Folded, event: LogEvent) {
       return moveMessage(t, event.id, event.before);
     case "message_withdrawn":
       return withdrawMessage(t, event.id);
+    case "steered":
+      sendMessage(t, event.message, "taken");
+      break;
     case "turn_started":
       noteTalk(t);
       return startTurn(t, event);
@@ -60,6 +73,9 @@ function apply(t: Folded, event: LogEvent) {
     case "agent_offers":
       t.offers = { commands: event.commands, options: event.options };
       break;
+    case "context_used":
+      t.context = { used: event.used, size: event.size };
+      break;
     case "stop_requested":
       return stop(t);
     case "turn_ended":
@@ -69,6 +85,29 @@ function apply(t: Folded, event: LogEvent) {
       t.filesSeq = t.pageSeq = seq;
       if (event.turn != null) t.turnCommits = { ...t.turnCommits, to: event.checkpoint.commit };
       break;
+
+    case "mode_changed":
+      return changeMode(t, event);
+    case "plan_proposed":
+      return proposePlan(t, event);
+    case "chats_proposed":
+      return proposeChats(t, event);
+    case "proposal_answered":
+      return answerProposal(t, event);
+    case "paused":
+      return pause(t, event);
+    case "resumed":
+      milestone("resume", event.by ? `${event.by.name} resumed this chat` : "Resumed");
+      t.paused = undefined;
+      break;
+    case "budget_set":
+      t.rows.push({ kind: "budget", seq, budget: event.budget, by: event.by.name });
+      break;
+    case "outbound_refused":
+      t.rows.push({ kind: "refused", seq, host: event.host, port: event.port, allow: event.allow, isAllowed: false });
+      break;
+    case "outbound_allowed":
+      return allowOutbound(t, event);
 
     case "shell_requested":
       return startShell(t, event);
@@ -130,11 +169,16 @@ function apply(t: Folded, event: LogEvent) {
       t.sync = undefined;
       break;
 
-    case "rewound":
-      milestone("rewind", `${event.by.name} rewound files and conversation to the end of turn ${event.turn}`);
-      t.offer = undefined;
-      t.filesSeq = t.pageSeq = seq;
+    case "combined": {
+      const { from, title, conflicts, by } = event;
+      t.rows.push({ kind: "combined", seq, from, title, conflicts, by: by.name });
+      t.offer = t.filesSeq = t.pageSeq = seq;
       break;
+    }
+
+    case "rewound":
+    case "rewind_undone":
+      return rewind(t, event);
     case "forked":
       dropWaitingMessages(t);
       interruptCommands(t, { forLanding: false });
@@ -147,6 +191,7 @@ function apply(t: Folded, event: LogEvent) {
         offers: t.offers,
         hasBegun: true,
         turnSeq: seq,
+        agentSeq: seq,
         filesSeq: seq,
         pageSeq: seq,
       });
@@ -170,20 +215,6 @@ function apply(t: Folded, event: LogEvent) {
       t.archive = undefined;
       t.pageSeq = seq;
       break;
-    case "steered":
-    case "mode_changed":
-    case "plan_proposed":
-    case "chats_proposed":
-    case "proposal_answered":
-    case "context_used":
-    case "paused":
-    case "resumed":
-    case "budget_set":
-    case "outbound_refused":
-    case "outbound_allowed":
-    case "rewind_undone":
-    case "combined":
-      break;
     default:
       // A newer server may know more events than this page does. One that the schema knows must have a case.
       event satisfies never;
@@ -193,12 +224,6 @@ function apply(t: Folded, event: LogEvent) {
 function noteTalk(t: Folded) {
   t.hasBegun = true;
   t.offer = undefined;
-}
-
-function stop(t: Folded) {
-  dropWaitingMessages(t);
-  t.cards = [];
-  if (t.turn) t.turn = "stopping";
 }
 
 function endLanding(t: Folded) {

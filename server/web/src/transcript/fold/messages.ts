@@ -1,6 +1,8 @@
 import type { Folded, Waiting } from "../model.ts";
 
 export function queueMessage(t: Folded, message: Waiting) {
+  t.proposedPlan = undefined;
+  if (!message.replaces && t.paused !== "waiting") t.paused = undefined;
   const index = t.queue.findIndex(({ id }) => id === message.replaces);
   t.queue = index < 0 ? [...t.queue, message] : t.queue.with(index, message);
 }
@@ -17,10 +19,12 @@ export function moveMessage(t: Folded, id: string, before: string | null | undef
   t.queue = t.queue.toSpliced(index < 0 ? t.queue.length : index, 0, message);
 }
 
-export function sendMessage(t: Folded, id: string) {
+/** Returns the message, if it is among these events. */
+export function sendMessage(t: Folded, id: string, steering?: "taken") {
   const message = t.queue.find((each) => each.id === id);
-  if (message) place(t, message, true);
+  if (message) place(t, message, true, steering);
   withdrawMessage(t, id);
+  return message;
 }
 
 export function dropWaitingMessages(t: Folded) {
@@ -28,6 +32,6 @@ export function dropWaitingMessages(t: Folded) {
   t.queue = [];
 }
 
-function place(t: Folded, message: Waiting, sent: boolean) {
-  t.rows.push({ kind: "message", seq: message.seq, placedAt: t.seq, message, sent });
+function place(t: Folded, message: Waiting, sent: boolean, steering?: "taken") {
+  t.rows.push({ kind: "message", seq: message.seq, placedAt: t.seq, message, sent, steering });
 }

@@ -1,4 +1,4 @@
-import { Bot, Files } from "lucide-react";
+import { Bot, Files, GlobeLock } from "lucide-react";
 import { use } from "react";
 import { count } from "../../ui/text.ts";
 import { type Block, holds } from "../blocks.ts";
@@ -17,6 +17,9 @@ const LARGE_KINDS = new Set<Block["kind"]>([
   "landed",
   "landing_failed",
   "conflicts",
+  "proposed_plan",
+  "proposal",
+  "combined",
 ]);
 
 const isSmall = (block: Block | undefined) => block && !LARGE_KINDS.has(block.kind);
@@ -24,26 +27,30 @@ const isSmall = (block: Block | undefined) => block && !LARGE_KINDS.has(block.ki
 /** A subagent whose start is not among the rows stays the same block as its first rows come and go. */
 const keyOf = (block: Block) => (block.kind === "subagent" && !block.call ? `subagent ${block.id}` : block.seq);
 
-export function Blocks({ blocks }: { blocks: Block[] }) {
+export function Blocks({ blocks, undone }: { blocks: Block[]; undone?: Set<number> }) {
   const { marked, offer } = use(Standing);
   return blocks.map((block, index) => {
     // A group's first row is marked within it.
-    const isMarked = block.seq === marked && (block.kind === "subagent" ? Boolean(block.call) : block.kind !== "reads");
+    const isMarked = block.seq === marked && (block.kind === "subagent" ? Boolean(block.call) : !("rows" in block));
+    const isUndone = undone?.has(block.seq) ?? false;
     return (
       <div
         key={keyOf(block)}
         className="row"
         data-kind={block.kind}
         data-close={(isSmall(block) && isSmall(blocks[index - 1])) || undefined}
+        data-undone={isUndone || undefined}
         aria-current={isMarked || undefined}
         tabIndex={isMarked ? -1 : undefined}
       >
         {block.kind === "reads" ? (
           <Reads rows={block.rows} open={holds(block, marked)} />
+        ) : block.kind === "refusals" ? (
+          <Refusals rows={block.rows} open={holds(block, marked)} />
         ) : block.kind === "subagent" ? (
           <Subagent call={block.call} blocks={block.blocks} open={holds(block, marked)} />
         ) : (
-          <RowView row={block} isMarked={isMarked} offering={block.seq === offer} />
+          <RowView row={block} isMarked={isMarked} isUndone={isUndone} offering={block.seq === offer} />
         )}
       </div>
     );
@@ -60,6 +67,17 @@ function Reads({ rows, open }: { rows: RowOf<"tool">[]; open: boolean }) {
   const state = rows.some((row) => row.state === "running") ? "running" : "done";
   return (
     <Step icon={<Files />} title="Explored" detail={parts.filter(Boolean).join(", ")} state={state} open={open}>
+      <div className="nested-rows">
+        <Blocks blocks={rows} />
+      </div>
+    </Step>
+  );
+}
+
+function Refusals({ rows, open }: { rows: RowOf<"refused">[]; open: boolean }) {
+  const hosts = [...new Set(rows.map(({ host }) => host))].join(", ");
+  return (
+    <Step icon={<GlobeLock />} title={`Blocked ${count(rows.length, "connection")}`} detail={hosts} open={open}>
       <div className="nested-rows">
         <Blocks blocks={rows} />
       </div>

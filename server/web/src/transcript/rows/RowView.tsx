@@ -1,12 +1,28 @@
-import { Archive, GitFork, GitPullRequestArrow, History, Info, RefreshCw } from "lucide-react";
+import {
+  Archive,
+  CirclePause,
+  CirclePlay,
+  GitFork,
+  GitPullRequestArrow,
+  Globe,
+  History,
+  Info,
+  MessagesSquare,
+  RefreshCw,
+} from "lucide-react";
 import { memo, type ReactElement } from "react";
 import { Link } from "wouter";
+import { MODES } from "../../agents/modes.tsx";
+import { PAUSE_TITLES } from "../../chat-list/pauses.ts";
 import { ConflictsRow, LandedRow, LandingFailedRow } from "../../landing/rows.tsx";
 import { Callout } from "../../ui/Callout.tsx";
-import type { Row } from "../model.ts";
+import { isCarryOn, type Row } from "../model.ts";
 import { PermissionRow, QuestionRow } from "./closedCards.tsx";
+import { BudgetRow, CombinedRow, RefusedRow, RewindRow } from "./happenings.tsx";
 import { MessageRow } from "./MessageRow.tsx";
 import { PlanRow } from "./PlanRow.tsx";
+import { ProposalRow } from "./ProposalRow.tsx";
+import { ProposedPlanRow } from "./ProposedPlanRow.tsx";
 import { CommandRow, EditedRow, ShellRow, ToolRow } from "./steps.tsx";
 import { TurnRow } from "./TurnRow.tsx";
 import { ReplyRow, ThoughtRow } from "./words.tsx";
@@ -16,19 +32,29 @@ const MILESTONE_ICONS = {
   sync: <RefreshCw />,
   rewind: <History />,
   archive: <Archive />,
+  resume: <CirclePlay />,
+  allow: <Globe />,
+  chats: <MessagesSquare />,
 };
 
 interface Props {
   row: Row;
   isMarked: boolean;
+  /** Whether a rewind took it back. */
+  isUndone: boolean;
   /** Whether the row's suggested next step still applies. */
   offering: boolean;
 }
 
-export const RowView = memo(function RowView({ row, isMarked, offering }: Props): ReactElement {
+export const RowView = memo(function RowView({ row, isMarked, isUndone, offering }: Props): ReactElement {
   switch (row.kind) {
     case "message":
-      return <MessageRow row={row} />;
+      if (!isCarryOn(row.message)) return <MessageRow row={row} />;
+      return (
+        <p className="line">
+          <Info /> {row.sent ? "Toyon asked the agent to carry on" : "The paused turn was dropped"}
+        </p>
+      );
     case "reply":
       return <ReplyRow row={row} />;
     case "thought":
@@ -48,7 +74,31 @@ export const RowView = memo(function RowView({ row, isMarked, offering }: Props)
     case "question":
       return <QuestionRow row={row} />;
     case "turn":
-      return <TurnRow row={row} />;
+      return <TurnRow row={row} isUndone={isUndone} />;
+    case "mode":
+      return (
+        <p className="line">
+          {MODES[row.mode].icon} {row.by} switched to {MODES[row.mode].name}
+        </p>
+      );
+    case "paused":
+      return (
+        <p className="line">
+          <CirclePause /> Paused · {PAUSE_TITLES[row.reason]}
+        </p>
+      );
+    case "proposed_plan":
+      return <ProposedPlanRow row={row} />;
+    case "proposal":
+      return <ProposalRow row={row} />;
+    case "budget":
+      return <BudgetRow row={row} />;
+    case "refused":
+      return <RefusedRow row={row} />;
+    case "rewind":
+      return <RewindRow row={row} offering={offering} />;
+    case "combined":
+      return <CombinedRow row={row} offering={offering} />;
     case "notice":
       return (
         <p className="line">

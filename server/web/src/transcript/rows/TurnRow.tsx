@@ -1,7 +1,8 @@
 import { CircleStop, FileDiff, GitFork, History } from "lucide-react";
-import { use, useEffect, useRef, useState } from "react";
+import { createContext, use, useEffect, useRef, useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { useLocation } from "wouter";
+import type { ChatUsage } from "../../api/types.ts";
 import { useMe } from "../../auth/me.ts";
 import { useOpenChat } from "../../chat/openChat.ts";
 import { LineCounts } from "../../diff/LineCounts.tsx";
@@ -10,12 +11,17 @@ import { Callout } from "../../ui/Callout.tsx";
 import { confirm } from "../../ui/confirm.tsx";
 import { Menu } from "../../ui/Menu.tsx";
 import { count } from "../../ui/text.ts";
+import { describeUsage } from "../../usage/format.ts";
 import type { RowOf } from "../model.ts";
 import { fetchTurnChanges, forkFrom, rewindTo } from "../requests.ts";
 import { Standing } from "../standing.ts";
 
+/** What each turn used, once that is known. */
+export const Spending = createContext<ChatUsage["turns"] | undefined>(undefined);
+
 /** The end of a turn: how it went, what it changed, and what can be done from here. */
-export function TurnRow({ row }: { row: RowOf<"turn"> }) {
+export function TurnRow({ row, isUndone }: { row: RowOf<"turn">; isUndone: boolean }) {
+  const usage = use(Spending)?.find(({ turn }) => turn === row.turn);
   const ended = new Date(row.at);
   return (
     <>
@@ -33,9 +39,13 @@ export function TurnRow({ row }: { row: RowOf<"turn"> }) {
         {row.mayHaveChanged && <TurnChanges turn={row.turn} />}
         {row.reply && <CopyButton label="Copy the reply" text={row.reply} />}
         {row.hasCheckpoint && <TurnMenu turn={row.turn} />}
-        <time dateTime={ended.toISOString()} title={ended.toLocaleString()}>
-          Turn {row.turn}
-        </time>
+        <p className="turn-facts">
+          {usage && `${describeUsage(usage)} · `}
+          <time dateTime={ended.toISOString()} title={ended.toLocaleString()}>
+            Turn {row.turn}
+          </time>
+          {isUndone && " · Undone"}
+        </p>
       </div>
     </>
   );
