@@ -7,3 +7,8 @@ export const MODES: Record<Mode, { name: string; meaning: string; icon: ReactNod
   ask: { name: "Ask", meaning: "Asks before each edit and command", icon: <ShieldCheck /> },
   plan: { name: "Plan", meaning: "Changes no files, and ends with a plan", icon: <ClipboardList /> },
 };
+
+const NARROWEST_FIRST: Mode[] = ["plan", "ask", "auto"];
+
+export const narrowerOf = (one: Mode, other: Mode | undefined) =>
+  NARROWEST_FIRST.find((mode) => mode === one || mode === other);

@@ -1,4 +1,6 @@
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { narrowerOf } from "../agents/modes.tsx";
+import { chatList } from "../chat-list/chats.ts";
 import { useOpenChat } from "../chat/openChat.ts";
 import { sendMessage } from "../chat/requests.ts";
 import type { Waiting } from "../transcript/model.ts";
@@ -49,7 +51,9 @@ export function QueuedEditor({ message, onClose }: { message: Waiting; onClose: 
     if (pending) return;
     if (edit.text === message.text) return close();
     const attachments = stillMentioned(message.attachments ?? [], message.text, edit.text);
-    const body = { ...edit, attachments, mode: message.mode, options: message.options ?? {}, replaces: message.id };
+    // The mode may have changed since the message, in events that this tab has not loaded. An edit must not widen it.
+    const mode = narrowerOf(message.mode, chatList.get()?.chats.find(({ id }) => id === chat.id)?.mode);
+    const body = { ...edit, attachments, mode, options: message.options ?? {}, replaces: message.id };
     const saving = sendMessage(chat.id, body, AbortSignal.timeout(SAVE_LIMIT_MS)).then(close);
     unsaved.current.saving = saving;
     void run(() => saving);
