@@ -2,30 +2,21 @@ import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import useSWR, { SWRConfig } from "swr";
 import { api, unwrap } from "../api/client.ts";
-import { forgetEverything, remembered } from "../api/offline.ts";
+import { remembered } from "../api/offline.ts";
 import type { User } from "../api/types.ts";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { useStore } from "../ui/store.ts";
-import { createStored } from "../ui/stored.ts";
-import { forgetTyping } from "./forgetTyping.ts";
 import { signInLink } from "./link.ts";
 import { Me } from "./me.ts";
+import { handOverTo } from "./person.ts";
 import { SignIn } from "./SignIn.tsx";
 import { token } from "./token.ts";
 
 const RETRIES = { errorRetryInterval: 1000 };
-const FRESH_CACHE = { ...RETRIES, provider: () => new Map() };
-
-const lastUser = createStored("user", "");
 
 async function fetchMe() {
   const me = await unwrap(api.GET("/api/v1/me"));
-  // What one person left in this browser is not for the next.
-  if (lastUser.get() && lastUser.get() !== me.id) {
-    forgetTyping();
-    await forgetEverything();
-  }
-  lastUser.set(me.id);
+  await handOverTo(me.id);
   return me;
 }
 
@@ -45,7 +36,7 @@ function Identified({ bearer, children }: { bearer: string; children: ReactNode 
   });
   if (!me) return error ? <Placeholder icon={<CloudOff />} title={error.message} /> : <Loading />;
   return (
-    <SWRConfig key={me.id} value={FRESH_CACHE}>
+    <SWRConfig value={RETRIES}>
       <Me value={me}>{children}</Me>
     </SWRConfig>
   );

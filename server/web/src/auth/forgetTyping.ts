@@ -1,6 +1,7 @@
 import { forgetComments } from "../changes/comments/comments.ts";
 import { forgetDrafts } from "../composer/drafts.ts";
 import { forgetUnsaved } from "../files/editor/unsaved.ts";
+import { sentence } from "../projects/sentence.ts";
 import { forgetPlanEdits } from "../transcript/planEdits.ts";
 
 /** What a person typed outlasts a revoked token, but not signing out, or somebody else signing in. */
@@ -9,4 +10,5 @@ export function forgetTyping() {
   forgetComments();
   forgetUnsaved();
   forgetPlanEdits();
+  sentence.set("");
 }

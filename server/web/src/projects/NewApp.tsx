@@ -10,11 +10,9 @@ import { SignInFirst } from "../new-chat/SignInFirst.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useStore } from "../ui/store.ts";
-import { createStored } from "../ui/stored.ts";
 import { useAction } from "../ui/useAction.ts";
+import { sentence } from "./sentence.ts";
 import { useProjects } from "./useProjects.ts";
-
-const sentence = createStored("new-app", "");
 
 /** Makes an empty repository, and starts a chat that builds the app in it. */
 export function NewApp() {
