@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { api, eventually } from "../arrange.mjs";
 import { SIZE, ask, checkAccessibility, drive, send } from "../drive.mjs";
-import { arrangeChat, heading, hint, say, setHidden } from "../shell.mjs";
+import { arrangeChat, heading, hint, say, setHidden, untilTitle } from "../shell.mjs";
 import { addNotes, logged, openChat, replies } from "../talk.mjs";
 
 await drive(SIZE, async (page, { anotherDevice }) => {
@@ -32,6 +32,14 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   await replies(page).getByText("Four").waitFor();
   assert.deepEqual(await said(), ["One", "Two", "Three", "Four"]);
   assert.equal(await page.evaluate(() => window.sawHint), false);
+
+  // The title of a hidden tab is how a person at a desk learns that they are needed.
+  const { title } = await api("GET", `/chats/${chat}`);
+  await untilTitle(page, `${title} · Toyon`);
+  await setHidden(page, true);
+  await arrangeChat("Another", "ASK: May I?", "waiting");
+  await untilTitle(page, `(1) ${title} · Toyon`);
+  await setHidden(page, false);
 
   await ask("kill the server");
   await hint(page).getByText("Reconnecting").waitFor();

@@ -12,6 +12,8 @@ export interface Stream<Message> {
   onOpen?(): void;
   onMessage(message: Message): void;
   onReconnecting(reconnecting: boolean): void;
+  /** For what a hidden tab still shows, such as its title. It is opened afresh on return all the same. */
+  lastsWhileHidden?: boolean;
 }
 
 /** Keeps a stream of JSON messages open until the returned function is called. */
@@ -53,11 +55,7 @@ export function keepOpen<Data>(stream: Stream<Data>): () => void {
 
   function connect() {
     disconnect();
-    if (document.hidden) {
-      // What went wrong before says nothing of how things will be on return.
-      failures = 0;
-      return stream.onReconnecting(false);
-    }
+    if (document.hidden && !stream.lastsWhileHidden) return;
     const socket = stream.open();
     const listening = new AbortController();
     const { signal } = listening;
@@ -81,13 +79,20 @@ export function keepOpen<Data>(stream: Stream<Data>): () => void {
     expectNewsWithin(OPENING_LIMIT_MS);
   }
 
-  document.addEventListener("visibilitychange", connect);
+  function onVisibilityChange() {
+    // What went wrong before says nothing of how things will be on return.
+    failures = 0;
+    stream.onReconnecting(false);
+    if (!(document.hidden && stream.lastsWhileHidden)) connect();
+  }
+
+  document.addEventListener("visibilitychange", onVisibilityChange);
   // When the network changes, the old socket may be dead without knowing it.
   window.addEventListener("online", connect);
   window.addEventListener("offline", connect);
   connect();
   return () => {
-    document.removeEventListener("visibilitychange", connect);
+    document.removeEventListener("visibilitychange", onVisibilityChange);
     window.removeEventListener("online", connect);
     window.removeEventListener("offline", connect);
     disconnect();

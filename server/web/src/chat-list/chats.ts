@@ -42,6 +42,7 @@ export function followChats(onOpen: () => void): () => void {
   });
   const stop = followWithHint<Chat[]>({
     path: () => "/api/v1/chat-updates",
+    lastsWhileHidden: true,
     onOpen() {
       isWhole = true;
       onOpen();

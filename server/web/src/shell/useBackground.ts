@@ -25,6 +25,7 @@ export function useBackground() {
       keeping = undefined;
     }
     function onConnected() {
+      if (document.hidden) return;
       installServiceWorker();
       // An upgrade restarts the server, and a tab may have opened from the kept copy meanwhile.
       void checkForUpdate();
@@ -35,7 +36,7 @@ export function useBackground() {
       attention.set(chats.filter((chat) => needsYou(chat, me)).length);
       if (!live) return;
       void closeNotifications((id) => chats.some((chat) => chat.id === id && !chat.unread));
-      if (hasServiceWorker) keeping ??= setTimeout(keep, KEEP_AFTER_MS);
+      if (hasServiceWorker && !document.hidden) keeping ??= setTimeout(keep, KEEP_AFTER_MS);
     });
     const stop = followChats(onConnected);
     return () => {
