@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { untilState } from "../arrange.mjs";
 import { SIZE, button, checkAccessibility, drive } from "../drive.mjs";
-import { openProject, pick, previewOf, untilOutlined } from "../preview.mjs";
+import { inPage, openProject, pick, previewOf, untilOutlined } from "../preview.mjs";
 import { input, log, logged, toolCall, untilValue } from "../talk.mjs";
 
 await drive(SIZE, async (page) => {
@@ -26,6 +26,15 @@ await drive(SIZE, async (page) => {
   await button(attached, "Remove Page /").click();
   await button(attached, "Remove <button>").click();
   assert.deepEqual(await sendDraft(), []);
+
+  // The page takes the focus only from somebody who has turned to it.
+  const grabFocus = () => inPage(page, (body) => body.querySelector("a").focus());
+  await input(page).click();
+  await grabFocus();
+  assert.equal(await inPage(page, () => document.hasFocus()), false);
+  await preview.getByText("42 packets").click();
+  await grabFocus();
+  assert.equal(await inPage(page, () => document.activeElement.localName), "a");
 
   // Leaving the page out lasts for one message.
   const content = [{ type: "diff", path: "offer.css", oldText: "", newText: ".offer { color: red }\n" }];

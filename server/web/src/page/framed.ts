@@ -1,5 +1,6 @@
 import { trackBoxes } from "./boxes.ts";
 import { watchErrors } from "./errors.ts";
+import { leaveFocusAlone } from "./focus.ts";
 import { rememberModules } from "./frameworks/modules.ts";
 import { takeOverHistory } from "./history.ts";
 import { createPicker } from "./picker.ts";
@@ -21,6 +22,7 @@ export function serve(app: string, shownPort: string) {
   post({ type: "hello" });
 
   rememberModules();
+  leaveFocusAlone();
   watchErrors(post, shownPort);
   const navigator = takeOverHistory(post);
   const showBoxes = trackBoxes(post);
