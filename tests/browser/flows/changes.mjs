@@ -141,6 +141,7 @@ await drive(SIZE, async (page) => {
   await message.fill("Change");
   await checkAccessibility(page);
   await page.goBack();
+  await choose(page, "Showing: All changes", "Last turn");
   await press(button(page, "Land"));
   assert.equal(await message.inputValue(), "Change");
   await press(button(page, "Cancel"));
@@ -152,6 +153,9 @@ await drive(SIZE, async (page) => {
   // Commits come a hundred at a time.
   await eventually(async () => (await api("GET", `/chats/${chat}`)).changes.files === 0);
   await runTurn(chat, 'for n in $(seq 100); do git commit -q --allow-empty -m "Step $n"; done; touch last');
+  await showView(page, "Changes");
+  await press(button(page, "Land"));
+  assert.notEqual(await message.inputValue(), "Change everything");
   await page.goto(at(`/chats/${chat}/history?list=commits`));
   await press(button(page, "Show earlier"));
   await page.getByRole("list", { name: "On main" }).getByText("Change everything").waitFor();

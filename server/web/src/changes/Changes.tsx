@@ -4,6 +4,7 @@ import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
 import { useLatest } from "../files/useLatest.ts";
 import { LandButton } from "../landing/LandButton.tsx";
+import { type CommitMessage, useCommitMessage } from "../landing/useCommitMessage.ts";
 import { isWorking } from "../transcript/model.ts";
 import { Loading, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -17,6 +18,7 @@ import "./changes.css";
 
 export function Changes({ chat, transcript, shown }: PaneProps) {
   const { turn, commit, path } = usePaneQuery(shown);
+  const message = useCommitMessage(transcript.landedSeq);
   return (
     <ScopedChanges
       key={turn ?? commit}
@@ -24,6 +26,7 @@ export function Changes({ chat, transcript, shown }: PaneProps) {
       commit={turn ? undefined : commit}
       startAt={path}
       turns={chat.turns}
+      message={message}
       filesSeq={shown ? transcript.filesSeq : undefined}
       isBusy={isWorking(transcript) || Boolean(transcript.landing || transcript.sync)}
     />
@@ -34,13 +37,14 @@ interface Props extends Scope {
   /** A file to scroll to. */
   startAt: string | undefined;
   turns: number;
+  message: CommitMessage;
   /** Undefined while the pane is out of view. */
   filesSeq: number | undefined;
   /** Whether a turn, a landing or a sync is under way. */
   isBusy: boolean;
 }
 
-const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns, filesSeq, isBusy }: Props) {
+const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns, message, filesSeq, isBusy }: Props) {
   const chat = useOpenChat();
   const isPhone = useIsPhone();
   const isAll = turn === undefined && commit === undefined;
@@ -51,7 +55,7 @@ const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns
   const { data: toLand, isStale } = isAll ? scoped : summary;
 
   const land = chat.canSteer && toLand && toLand.files.length > 0 && (
-    <LandButton diff={toLand} isBusy={isBusy} isStale={isStale} />
+    <LandButton diff={toLand} message={message} isBusy={isBusy} isStale={isStale} />
   );
   const scopeMenu = <ScopeMenu turn={turn} commit={commit} turns={turns} />;
   return (

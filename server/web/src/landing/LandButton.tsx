@@ -1,5 +1,4 @@
 import { GitMerge } from "lucide-react";
-import { useState } from "react";
 import { api, inChat, unwrap } from "../api/client.ts";
 import type { Diff } from "../api/types.ts";
 import { useOpenChat } from "../chat/openChat.ts";
@@ -8,24 +7,26 @@ import { Dialog } from "../ui/Dialog.tsx";
 import { isPressed } from "../ui/keys.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
+import { useStore } from "../ui/store.ts";
 import { count } from "../ui/text.ts";
 import { useAction } from "../ui/useAction.ts";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useOverlay } from "../ui/useOverlay.ts";
+import type { CommitMessage } from "./useCommitMessage.ts";
 
 interface Props {
   diff: Diff;
+  message: CommitMessage;
   /** Whether a turn, a landing or a sync is under way. */
   isBusy: boolean;
   /** Whether `diff` may be out of date. */
   isStale: boolean;
 }
 
-export function LandButton({ diff, isBusy, isStale }: Props) {
+export function LandButton({ diff, message, isBusy, isStale }: Props) {
   // The dialog holds on to the diff that it opened with, so only what the person saw can land.
   const dialog = useOverlay<Diff>();
-  // It outlasts the dialog, which a person may close to look at the changes again.
-  const [typed, setTyped] = useState<string>();
+  const typed = useStore(message);
   const canLand = !isBusy && !isStale;
   const open = () => dialog.open(diff);
   useCommands([canLand && { id: "land", title: "Land these changes…", icon: <GitMerge />, run: open }]);
@@ -44,7 +45,7 @@ export function LandButton({ diff, isBusy, isStale }: Props) {
         <LandDialog
           diff={dialog.content}
           message={typed ?? dialog.content.suggested_message}
-          onMessage={setTyped}
+          onMessage={message.set}
           onClose={dialog.close}
         />
       )}

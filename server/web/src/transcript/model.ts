@@ -148,6 +148,8 @@ export interface Folded {
   offer: number | undefined;
   /** The last event that changed what would land. */
   filesSeq: number;
+  /** The last landing that succeeded. */
+  landedSeq: number;
   /** The last event after which the chat may have gained or lost its page. */
   pageSeq: number;
 }
@@ -180,6 +182,7 @@ export const EMPTY: Folded = {
   archive: undefined,
   offer: undefined,
   filesSeq: 0,
+  landedSeq: 0,
   pageSeq: 0,
 };
 

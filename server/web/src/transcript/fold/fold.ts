@@ -139,7 +139,7 @@ function apply(t: Folded, event: LogEvent) {
       t.rows.push({ kind: "landed", seq, trunk: event.trunk, commit: event.commit, pushed: event.pushed });
       endLanding(t);
       t.sync = "after_landing";
-      t.filesSeq = seq;
+      t.filesSeq = t.landedSeq = seq;
       break;
     case "landing_failed":
       t.rows.push({
