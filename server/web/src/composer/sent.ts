@@ -1,5 +1,5 @@
 import { type Draft, without } from "./draft.ts";
-import { changeDraft } from "./drafts.ts";
+import { changeDraft, syncDraft } from "./drafts.ts";
 
 const listeners = new Set<() => void>();
 let lastCleared: string | undefined;
@@ -23,5 +23,7 @@ export function clearSent(key: string, sent: Draft) {
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
     attachments: without(attachments, sent.attachments),
   }));
+  // At once: until then, other devices offer to send it again.
+  syncDraft(key);
   noteSent();
 }
