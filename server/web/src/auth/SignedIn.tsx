@@ -1,10 +1,9 @@
-import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import useSWR, { SWRConfig } from "swr";
 import { api, unwrap } from "../api/client.ts";
 import { remembered } from "../api/offline.ts";
 import type { User } from "../api/types.ts";
-import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { Loading, NotLoaded } from "../ui/Placeholder.tsx";
 import { useStore } from "../ui/store.ts";
 import { signInLink } from "./link.ts";
 import { Me } from "./me.ts";
@@ -34,7 +33,7 @@ function Identified({ bearer, children }: { bearer: string; children: ReactNode 
     ...RETRIES,
     keepPreviousData: true,
   });
-  if (!me) return error ? <Placeholder icon={<CloudOff />} title={error.message} /> : <Loading />;
+  if (!me) return error ? <NotLoaded title="Toyon could not be opened" error={error} /> : <Loading />;
   return (
     <SWRConfig value={RETRIES}>
       <Me value={me}>{children}</Me>

@@ -1,4 +1,4 @@
-import { CloudOff, FileDiff } from "lucide-react";
+import { FileDiff } from "lucide-react";
 import { memo, useCallback } from "react";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
@@ -6,7 +6,7 @@ import { useLatest } from "../files/useLatest.ts";
 import { LandButton } from "../landing/LandButton.tsx";
 import { type CommitMessage, useCommitMessage } from "../landing/useCommitMessage.ts";
 import { isWorking } from "../transcript/model.ts";
-import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { SendComments } from "./comments/SendComments.tsx";
@@ -85,9 +85,7 @@ const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns
               </p>
             </Placeholder>
           ) : error ? (
-            <Placeholder icon={<CloudOff />} title="The changes could not be loaded">
-              <p role="alert">{error.message}</p>
-            </Placeholder>
+            <NotLoaded title="The changes could not be loaded" error={error} />
           ) : (
             <Loading />
           )}

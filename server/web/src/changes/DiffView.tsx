@@ -17,7 +17,7 @@ import { useOverlay } from "../ui/useOverlay.ts";
 import { StrayComment } from "./comments/StrayComment.tsx";
 import { DiffList, type DiffListHandle } from "./DiffList.tsx";
 import { JumpList } from "./JumpList.tsx";
-import { discard } from "./requests.ts";
+import { discard, totalsOf } from "./requests.ts";
 import { type Review, ReviewContext } from "./review.ts";
 import { useSections } from "./useSections.ts";
 
@@ -81,7 +81,6 @@ export function DiffView({ diff, shown, startAt, canDiscard, before, after }: Pr
   };
   useCommands(shown ? [jump, ...actions] : []);
 
-  const total = (side: "added" | "removed") => diff.files.reduce((sum, file) => sum + file[side], 0);
   return (
     <ReviewContext value={review}>
       <div className="pane-bar changes-bar">
@@ -93,8 +92,7 @@ export function DiffView({ diff, shown, startAt, canDiscard, before, after }: Pr
           aria-haspopup="dialog"
           onClick={jump.run}
         >
-          <ListTree /> {count(diff.files.length, "file")}{" "}
-          <LineCounts added={total("added")} removed={total("removed")} />
+          <ListTree /> {count(diff.files.length, "file")} <LineCounts {...totalsOf(diff)} />
         </button>
         <span className="spacer" />
         {!isPhone && <Segmented label="Layout" options={[...LAYOUTS]} value={chosenLayout} onChange={layout.set} />}

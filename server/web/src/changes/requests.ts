@@ -1,6 +1,6 @@
 import { api, inChat, unwrap } from "../api/client.ts";
 import type { paths } from "../api/schema.d.ts";
-import type { FileDiff } from "../api/types.ts";
+import type { Changes, Diff, FileDiff } from "../api/types.ts";
 import { useLatest } from "../files/useLatest.ts";
 import { count } from "../ui/text.ts";
 import { toast } from "../ui/toast.tsx";
@@ -9,6 +9,11 @@ type DiffQuery = paths["/api/v1/chats/{id}/diff"]["get"]["parameters"]["query"];
 
 export const fetchDiff = (id: string, query: DiffQuery) =>
   unwrap(api.GET("/api/v1/chats/{id}/diff", { params: { path: { id }, query } }));
+
+export function totalsOf({ files }: Diff): Changes {
+  const total = (side: "added" | "removed") => files.reduce((sum, file) => sum + file[side], 0);
+  return { files: files.length, added: total("added"), removed: total("removed") };
+}
 
 const fetchSummary = (id: string) => fetchDiff(id, { patches: false });
 

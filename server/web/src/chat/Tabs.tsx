@@ -1,10 +1,8 @@
 import type { KeyboardEvent } from "react";
 import type { Chat } from "../api/types.ts";
 import { isHeldUp } from "../chat-list/groups.ts";
-import { withShortcut } from "../ui/keys.ts";
+import { tabBeside, withShortcut } from "../ui/keys.ts";
 import { type View, VIEWS } from "./views.tsx";
-
-const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 interface Props {
   chat: Chat;
@@ -16,8 +14,7 @@ interface Props {
 
 export function Tabs({ chat, tabs, selected, onSelect }: Props) {
   function moveWithArrows(from: View, { key }: KeyboardEvent) {
-    const step = ARROW_STEPS[key];
-    const next = step && tabs.at((tabs.indexOf(from) + step) % tabs.length);
+    const next = tabBeside(tabs, from, key);
     if (!next) return;
     onSelect(next);
     document.getElementById(`${next}-tab`)?.focus();

@@ -1,7 +1,7 @@
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useEffect, useState } from "react";
 import { Kbd } from "../ui/Kbd.tsx";
-import { isPressed } from "../ui/keys.ts";
+import { isComposing, isPressed } from "../ui/keys.ts";
 import { Modal } from "../ui/Modal.tsx";
 import { closeOnBack } from "../ui/overlays.ts";
 import { Problem } from "../ui/Problem.tsx";
@@ -47,7 +47,7 @@ function OpenPalette() {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing) return;
+    if (isComposing(event.nativeEvent)) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) {
       const next = (index + step + choices.length) % choices.length;

@@ -1,4 +1,4 @@
-import { isPressed } from "../ui/keys.ts";
+import { isComposing, isPressed } from "../ui/keys.ts";
 import { createStored } from "../ui/stored.ts";
 import { attempt } from "../ui/toast.tsx";
 import { currentCommands } from "./useCommands.ts";
@@ -10,7 +10,7 @@ const TAKES_TEXT = "input:not([type=checkbox], [type=radio]), textarea, select, 
 
 /** Gets only the keys that nothing nearer the focus, such as the editor or a terminal, has used. */
 export function runShortcut(event: KeyboardEvent) {
-  if (event.defaultPrevented || event.isComposing || !event.key || document.querySelector("dialog:modal")) return;
+  if (event.defaultPrevented || isComposing(event) || !event.key || document.querySelector("dialog:modal")) return;
   const field = event.target instanceof HTMLElement ? event.target.closest<HTMLElement>(TAKES_TEXT) : null;
   const isOn = (shortcut: string) =>
     shortcut.startsWith("Mod+") || (!field && (shortcut.length > 1 || singleKeyShortcuts.get()));

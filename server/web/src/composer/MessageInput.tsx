@@ -8,12 +8,13 @@ import {
   useState,
 } from "react";
 import type { SlashCommand } from "../api/types.ts";
+import { isComposing } from "../ui/keys.ts";
 import { uploadFiles } from "./attachments/uploads.ts";
 import { attachToDraft, changeDraft } from "./drafts.ts";
 import { GrowingText } from "./GrowingText.tsx";
 import { complete, stillMentioned, triggerAt } from "./mentions.ts";
 import { type FileSource, Suggestions, useSuggestions } from "./Suggestions.tsx";
-import { isComposing, isSendKey } from "./typing.ts";
+import { isSendKey } from "./typing.ts";
 
 interface Props {
   input: RefObject<HTMLTextAreaElement | null>;
@@ -59,7 +60,7 @@ export function MessageInput({ input, draftKey, text, placeholder, commands, fil
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (isComposing(event)) return;
+    if (isComposing(event.nativeEvent)) return;
     const suggestion = suggestions[active];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (suggestion && step) setChosen((active + step + suggestions.length) % suggestions.length);

@@ -4,13 +4,14 @@ import { chatList } from "../chat-list/chats.ts";
 import { useOpenChat } from "../chat/openChat.ts";
 import { sendMessage } from "../chat/requests.ts";
 import type { Waiting } from "../transcript/model.ts";
+import { isComposing } from "../ui/keys.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useAction } from "../ui/useAction.ts";
 import { addToDraft, newMessageId } from "./drafts.ts";
 import { GrowingText } from "./GrowingText.tsx";
 import { stillMentioned } from "./mentions.ts";
-import { isComposing, isSendKey } from "./typing.ts";
+import { isSendKey } from "./typing.ts";
 
 const SAVE_LIMIT_MS = 20_000;
 
@@ -61,7 +62,7 @@ export function QueuedEditor({ message, onClose }: { message: Waiting; onClose: 
 
   function onKeyDown(event: KeyboardEvent) {
     if (isSendKey(event)) save();
-    else if (event.key === "Escape" && !isComposing(event)) close();
+    else if (event.key === "Escape" && !isComposing(event.nativeEvent)) close();
     else return;
     event.preventDefault();
     event.stopPropagation();

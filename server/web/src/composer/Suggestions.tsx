@@ -2,6 +2,7 @@ import fuzzysort from "fuzzysort";
 import { useMemo } from "react";
 import type { SlashCommand } from "../api/types.ts";
 import { findPaths } from "../files/findPaths.ts";
+import { folderOf, nameOf } from "../files/tree.ts";
 import { useFileList } from "../files/useFileList.ts";
 import type { Trigger } from "./mentions.ts";
 import "./suggestions.css";
@@ -19,10 +20,7 @@ interface Suggestion {
   detail: string;
 }
 
-function ofPath(path: string): Suggestion {
-  const cut = path.lastIndexOf("/");
-  return { value: path, name: path.slice(cut + 1), detail: path.slice(0, Math.max(cut, 0)) };
-}
+const ofPath = (path: string): Suggestion => ({ value: path, name: nameOf(path), detail: folderOf(path) });
 
 const ofCommand = ({ name, description }: SlashCommand): Suggestion => ({
   value: name,

@@ -1,12 +1,9 @@
 import type { KeyboardEvent } from "react";
+import { hasKeyboard, isComposing } from "../ui/keys.ts";
 
-// An on-screen keyboard has no Shift+Enter, and should not open unasked.
-export const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
-
-/** Safari ends a composition before the key that ends it, which then has only this code to show for it. */
-const IME_KEY_CODE = 229;
-export const isComposing = ({ nativeEvent }: KeyboardEvent) =>
-  nativeEvent.isComposing || nativeEvent.keyCode === IME_KEY_CODE;
-
+/** An on-screen keyboard has no Shift+Enter. */
 export const isSendKey = (event: KeyboardEvent) =>
-  event.key === "Enter" && !event.shiftKey && !isComposing(event) && (hasKeyboard() || event.metaKey || event.ctrlKey);
+  event.key === "Enter" &&
+  !event.shiftKey &&
+  !isComposing(event.nativeEvent) &&
+  (hasKeyboard() || event.metaKey || event.ctrlKey);

@@ -1,5 +1,6 @@
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type Ref, useId, useState } from "react";
+import { isComposing } from "../ui/keys.ts";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { useRowList } from "./useRowList.ts";
 import "./finder.css";
@@ -58,7 +59,7 @@ export function Finder<Result>({
 
   function onKeyDown(event: KeyboardEvent) {
     const step = ARROW_STEPS[event.key];
-    if (event.nativeEvent.isComposing || results.length === 0 || !(step || event.key === "Enter")) return;
+    if (isComposing(event.nativeEvent) || results.length === 0 || !(step || event.key === "Enter")) return;
     event.preventDefault();
     if (step) moveTo(Math.min(Math.max(active + step, 0), results.length - 1));
     else choose(active);

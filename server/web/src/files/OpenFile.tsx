@@ -1,4 +1,4 @@
-import { ChevronLeft, CloudOff, Copy, FileQuestion, FileX, History, Link2, Save, Search, Undo2 } from "lucide-react";
+import { ChevronLeft, Copy, FileQuestion, FileX, History, Link2, Save, Search, Undo2 } from "lucide-react";
 import { useRef } from "react";
 import type { FileContent } from "../api/types.ts";
 import { useOpenChat } from "../chat/openChat.ts";
@@ -9,7 +9,7 @@ import { IconButton } from "../ui/IconButton.tsx";
 import { withShortcut } from "../ui/keys.ts";
 import { lazily } from "../ui/lazy.ts";
 import { Menu } from "../ui/Menu.tsx";
-import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { fileSize } from "../ui/text.ts";
@@ -121,11 +121,7 @@ function NotText({
 }) {
   if (file === undefined) {
     if (!error) return <Loading />;
-    return (
-      <Placeholder icon={<CloudOff />} title="This file could not be opened">
-        <p role="alert">{error.message}</p>
-      </Placeholder>
-    );
+    return <NotLoaded title="This file could not be opened" error={error} />;
   }
   if (file === null) {
     return (

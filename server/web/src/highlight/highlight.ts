@@ -1,6 +1,7 @@
 import { LanguageDescription } from "@codemirror/language";
 import { languages } from "@codemirror/language-data";
 import { classHighlighter, highlightCode } from "@lezer/highlight";
+import { nameOf } from "../files/tree.ts";
 import { plainLine, type Syntax, type Token } from "./tokens.ts";
 
 const SLICE_MS = 5;
@@ -9,7 +10,7 @@ const LINES_AT_ONCE = 100;
 const MAX_LINE_LENGTH = 2000;
 
 function describe({ path, language = "" }: Syntax) {
-  if (path) return LanguageDescription.matchFilename(languages, path.slice(path.lastIndexOf("/") + 1));
+  if (path) return LanguageDescription.matchFilename(languages, nameOf(path));
   return (
     LanguageDescription.matchLanguageName(languages, language, false) ??
     LanguageDescription.matchFilename(languages, `file.${language}`)

@@ -1,7 +1,7 @@
-import { CloudOff, History } from "lucide-react";
+import { History } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionButton } from "../ui/ActionButton.tsx";
-import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { timeAgo } from "../ui/text.ts";
 import type { usePages } from "./usePages.ts";
@@ -13,13 +13,9 @@ interface Props<Entry> {
 }
 
 export function PagedList<Entry>({ pages: { entries, error, showMore }, empty, children }: Props<Entry>) {
-  if (!entries && !error) return <Loading />;
   if (!entries) {
-    return (
-      <Placeholder icon={<CloudOff />} title="The history could not be loaded">
-        <p role="alert">{error?.message}</p>
-      </Placeholder>
-    );
+    if (!error) return <Loading />;
+    return <NotLoaded title="The history could not be loaded" error={error} />;
   }
   if (entries.length === 0) return <Placeholder icon={<History />} title={empty} />;
   return (

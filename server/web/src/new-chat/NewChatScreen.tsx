@@ -1,11 +1,11 @@
-import { CloudOff, Eye } from "lucide-react";
+import { Eye } from "lucide-react";
 import { useSearchParams } from "wouter";
 import { useAgents } from "../agents/agents.ts";
 import { useMe } from "../auth/me.ts";
 import { useChats } from "../chat-list/chats.ts";
 import { useProjects } from "../projects/useProjects.ts";
 import { Welcome } from "../projects/Welcome.tsx";
-import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { NewChatForm } from "./NewChatForm.tsx";
 
 export function NewChatScreen() {
@@ -27,9 +27,5 @@ export function NewChatScreen() {
     return <NewChatForm projects={projects.data} agents={agents.data} latestProject={latestProject} />;
   const error = projects.error ?? agents.error;
   if (!error) return <Loading />;
-  return (
-    <Placeholder icon={<CloudOff />} title="A chat cannot be started now">
-      <p role="alert">{error.message}</p>
-    </Placeholder>
-  );
+  return <NotLoaded title="A chat cannot be started now" error={error} />;
 }

@@ -1,4 +1,5 @@
 import { type FormEvent, useState } from "react";
+import { hasKeyboard } from "../ui/keys.ts";
 import { toast } from "../ui/toast.tsx";
 import { useLink, usePage } from "./link.ts";
 import { typedRoute } from "./routes.ts";
@@ -18,7 +19,7 @@ export function AddressBar({ reload }: { reload: () => void }) {
     else link.goTo(to);
     setTyped(undefined);
     // Puts a phone's keyboard away.
-    if (matchMedia("(pointer: coarse)").matches) event.currentTarget.querySelector("input")?.blur();
+    if (!hasKeyboard()) event.currentTarget.querySelector("input")?.blur();
   }
 
   return (

@@ -1,6 +1,7 @@
 import { useChangedFiles } from "../changes/requests.ts";
 import { useOpenChat } from "../chat/openChat.ts";
 import { LineCounts } from "../diff/LineCounts.tsx";
+import { folderOf, nameOf } from "../files/tree.ts";
 import type { OutlineFile } from "./outlineFile.ts";
 import { type ListProps, MoreRows, MOST_ROWS, NoRows, OutlineRow } from "./OutlineRow.tsx";
 
@@ -24,8 +25,8 @@ export function ChangedFiles({ filesSeq, fits, outlineFile }: ListProps & { outl
         {files.slice(0, MOST_ROWS).map(({ path, added, removed }) => (
           <OutlineRow
             key={path}
-            name={path.slice(path.lastIndexOf("/") + 1)}
-            detail={path.slice(0, Math.max(path.lastIndexOf("/"), 0))}
+            name={nameOf(path)}
+            detail={folderOf(path)}
             source={{ path }}
             outline={(on, reveal) => outlineFile(on ? path : undefined, reveal)}
             after={<LineCounts added={added} removed={removed} />}

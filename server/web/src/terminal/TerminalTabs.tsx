@@ -1,8 +1,7 @@
 import { ScrollText, SquareTerminal } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import type { Terminal } from "../api/types.ts";
-
-const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
+import { tabBeside } from "../ui/keys.ts";
 
 export const titleOf = ({ kind, name }: Terminal) => (kind === "shell" ? `Shell ${name}` : name);
 export const focusTab = (id: string) => document.getElementById(`terminal-tab-${id}`)?.focus();
@@ -15,8 +14,7 @@ interface Props {
 
 export function TerminalTabs({ terminals, selected, onSelect }: Props) {
   function moveWithArrows({ key }: KeyboardEvent) {
-    const step = ARROW_STEPS[key];
-    const next = step && terminals.at((terminals.indexOf(selected) + step) % terminals.length);
+    const next = tabBeside(terminals, selected, key);
     if (!next) return;
     onSelect(next.id);
     focusTab(next.id);

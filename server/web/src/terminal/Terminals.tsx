@@ -1,4 +1,4 @@
-import { Accessibility, CloudOff, Lock, Plus, RotateCw, SquareTerminal, X } from "lucide-react";
+import { Accessibility, Lock, Plus, RotateCw, SquareTerminal, X } from "lucide-react";
 import { useState } from "react";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
@@ -8,7 +8,7 @@ import { Boundary } from "../ui/Boundary.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
 import { Kbd } from "../ui/Kbd.tsx";
 import { lazily } from "../ui/lazy.ts";
-import { Loading, Placeholder } from "../ui/Placeholder.tsx";
+import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useStore } from "../ui/store.ts";
@@ -61,11 +61,7 @@ function OwnTerminals({ chat, transcript, shown }: PaneProps) {
 
   if (!terminals) {
     if (!error) return <Loading />;
-    return (
-      <Placeholder icon={<CloudOff />} title="The terminals could not be listed">
-        <p role="alert">{error.message}</p>
-      </Placeholder>
-    );
+    return <NotLoaded title="The terminals could not be listed" error={error} />;
   }
   if (!selected) {
     return (

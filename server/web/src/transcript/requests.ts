@@ -1,6 +1,7 @@
 import { api, inChat, unwrap } from "../api/client.ts";
 import { remembered } from "../api/offline.ts";
-import type { CardAnswer, Changes, Mode, Page } from "../api/types.ts";
+import type { CardAnswer, Mode, Page } from "../api/types.ts";
+import { fetchDiff, totalsOf } from "../changes/requests.ts";
 
 /** With no bounds, the latest. */
 export const fetchPage = (
@@ -33,9 +34,4 @@ export const allowOutbound = (id: string, allow: string[]) =>
 export const forkFrom = (id: string, turn: number) =>
   unwrap(api.POST("/api/v1/chats/{id}/fork", { ...inChat(id), body: { turn } }));
 
-export async function fetchTurnChanges(id: string, turn: number): Promise<Changes> {
-  const params = { path: { id }, query: { turn, patches: false } };
-  const { files } = await unwrap(api.GET("/api/v1/chats/{id}/diff", { params }));
-  const total = (side: "added" | "removed") => files.reduce((sum, file) => sum + file[side], 0);
-  return { files: files.length, added: total("added"), removed: total("removed") };
-}
+export const fetchTurnChanges = (id: string, turn: number) => fetchDiff(id, { turn, patches: false }).then(totalsOf);

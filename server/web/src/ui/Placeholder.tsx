@@ -1,3 +1,4 @@
+import { CloudOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Spinner } from "./Spinner.tsx";
 
@@ -9,6 +10,15 @@ export function Placeholder({ icon, title, children }: { icon: ReactNode; title:
       <h2>{title}</h2>
       {children}
     </div>
+  );
+}
+
+/** For what could not be fetched. */
+export function NotLoaded({ title, error }: { title: string; error: Error }) {
+  return (
+    <Placeholder icon={<CloudOff />} title={title}>
+      <p role="alert">{error.message}</p>
+    </Placeholder>
   );
 }
 

@@ -15,6 +15,19 @@ export const keyNames = (shortcut: string) => shortcut.split("+").map((key) => N
 export const withShortcut = (label: string, shortcut: string | undefined) =>
   shortcut ? `${label} (${keyNames(shortcut).join(IS_APPLE ? "" : "+")})` : label;
 
+/** As opposed to one on the screen, which should not open unasked. */
+export const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
+
+/** Safari ends a composition before the key that ends it, which then has only this code to show for it. */
+const IME_KEY_CODE = 229;
+export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === IME_KEY_CODE;
+
+/** The tab that an arrow key leads to, round the ends. Undefined for any other key. */
+export function tabBeside<Tab>(tabs: Tab[], from: Tab, key: string): Tab | undefined {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  return step ? tabs.at((tabs.indexOf(from) + step) % tabs.length) : undefined;
+}
+
 export function isPressed(shortcut: string, event: KeyboardEvent): boolean {
   const parts = shortcut.split("+");
   const key = parts.at(-1) ?? "";

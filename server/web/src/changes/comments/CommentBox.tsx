@@ -3,6 +3,7 @@ import { type KeyboardEvent, useRef } from "react";
 import { useOpenChat } from "../../chat/openChat.ts";
 import { attachToDraft } from "../../composer/drafts.ts";
 import { IconButton } from "../../ui/IconButton.tsx";
+import { isComposing } from "../../ui/keys.ts";
 import { toast } from "../../ui/toast.tsx";
 import { type Comment, describeRange, type Place, rangeOf } from "./anchor.ts";
 import { cancelWriting, finishWriting, removeComments, reviseWriting, startWriting } from "./comments.ts";
@@ -62,7 +63,7 @@ function CommentForm({ comment, onLeave }: { comment: Comment; onLeave: (action:
   const field = useCaret();
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing) return;
+    if (isComposing(event.nativeEvent)) return;
     // Escape keeps what was written too: only Cancel throws it away.
     if (event.key !== "Escape" && !(event.key === "Enter" && (event.metaKey || event.ctrlKey))) return;
     event.preventDefault();

@@ -1,6 +1,7 @@
 import { AppWindow, File, FileCode, MessageSquareQuote, MousePointerClick, StickyNote } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Attachment } from "../../api/types.ts";
+import { nameOf } from "../../files/tree.ts";
 import { count, fileSize } from "../../ui/text.ts";
 
 export interface Description {
@@ -13,20 +14,18 @@ export interface Description {
   place?: { path: string; line?: number };
 }
 
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
-
 export function describe(attachment: Attachment): Description {
   switch (attachment.type) {
     case "upload":
       return { icon: <File />, name: attachment.name, detail: fileSize(attachment.size) };
     case "file":
-      return { icon: <FileCode />, name: baseName(attachment.path), place: { path: attachment.path } };
+      return { icon: <FileCode />, name: nameOf(attachment.path), place: { path: attachment.path } };
     case "element": {
       const { component, path, line, text, markup } = attachment;
       return {
         icon: <MousePointerClick />,
         name: component ?? `<${/^<([\w-]+)/.exec(markup)?.[1] ?? "element"}>`,
-        detail: path ? [baseName(path), line].filter(Boolean).join(":") : text,
+        detail: path ? [nameOf(path), line].filter(Boolean).join(":") : text,
         content: markup,
         place: path ? { path, line: line ?? undefined } : undefined,
       };
@@ -35,7 +34,7 @@ export function describe(attachment: Attachment): Description {
       const { path, line, end_line: end, removed, quote, text } = attachment;
       return {
         icon: <MessageSquareQuote />,
-        name: `${baseName(path)}:${line}${end && end !== line ? `–${end}` : ""}`,
+        name: `${nameOf(path)}:${line}${end && end !== line ? `–${end}` : ""}`,
         detail: text,
         content: `${quote}\n\n${text}`,
         place: { path, line: removed ? undefined : line },

@@ -5,8 +5,6 @@ import { useAction } from "../../ui/useAction.ts";
 import { fetchFile } from "../requests.ts";
 import { keepUnsaved, readUnsaved, useUnsaved } from "./unsaved.ts";
 
-export type Editing = ReturnType<typeof useEditing>;
-
 /** A file as of the latest checkpoint, and the person's edit of it. */
 export function useEditing(chatId: string, path: string, filesSeq: number | undefined) {
   // SWR drops an answer that was asked for before a save, which would bring the old text back.
