@@ -22,11 +22,12 @@ export function serve(app: string, shownPort: string) {
   post({ type: "hello" });
 
   rememberModules();
-  leaveFocusAlone();
   watchErrors(post, shownPort);
   const navigator = takeOverHistory(post);
   const showBoxes = trackBoxes(post);
   const picker = createPicker(post, showBoxes);
+  // After the picker, whose presses are not for the page.
+  leaveFocusAlone();
   const tellTitle = watchTitle(post);
 
   async function obey(message: ToPage) {
