@@ -27,6 +27,7 @@ await drive(SIZE, async (page) => {
     await showView(page, "Changes");
     await diffOf(page, "README.md").getByText("More").waitFor();
     assert.equal(await page.getByRole("button", { name: /^(Land|Discard changes|Comment on .*)$/ }).count(), 0);
+    assert.equal(await page.getByRole("tab", { name: "Terminal" }).count(), 0);
   }
 
   // A second tab holds a draft that the server has not heard of.
@@ -46,4 +47,7 @@ await drive(SIZE, async (page) => {
 
   await switchTo("viewer");
   await expectOnlyToWatch();
+  await page.goto(at("/projects"));
+  await page.getByTitle("Chats in notes").click();
+  await button(page, "Filter chats: notes").waitFor();
 });

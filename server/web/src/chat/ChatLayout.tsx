@@ -62,7 +62,7 @@ export function ChatLayout({ chat, transcript, view }: Props) {
         {!isPhone && layout !== "chat" && <Divider side={hasPage ? "right" : "left"} />}
         <ViewBar
           chat={chat}
-          stages={PANES.map(([name]) => name)}
+          stages={PANES.map(([name]) => name).filter((name) => name !== "terminal" || chat.can_drive)}
           shown={shown}
           onClose={!isPhone && layout === "chat-stage" ? navigation.closeStage : undefined}
         />

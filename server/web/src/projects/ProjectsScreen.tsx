@@ -1,6 +1,8 @@
 import { FolderGit2, GitBranch, Globe, Network } from "lucide-react";
 import { Link } from "wouter";
+import type { Project } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
+import { listFilter } from "../chat-list/ListFilter.tsx";
 import { newChatPath } from "../new-chat/path.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { ScreenHeader } from "../ui/ScreenHeader.tsx";
@@ -9,9 +11,18 @@ import { AddProject } from "./AddProject.tsx";
 import { ACCESS_NAMES, OutboundDialog } from "./OutboundDialog.tsx";
 import { useProjects } from "./useProjects.ts";
 
+const toNewChat = ({ id, name }: Project) => ({ href: newChatPath({ project: id }), title: `New chat in ${name}` });
+
+const toChats = ({ id, name }: Project) => ({
+  href: "/",
+  title: `Chats in ${name}`,
+  onClick: () => listFilter.set({ project: id, archived: false }),
+});
+
 export function ProjectsScreen() {
   const { data: projects, error, refresh } = useProjects();
-  const isAdmin = useMe().role === "admin";
+  const { role } = useMe();
+  const isAdmin = role === "admin";
   const outbound = useOverlay<string>();
   const ruled = projects?.find(({ id }) => id === outbound.content);
 
@@ -29,7 +40,7 @@ export function ProjectsScreen() {
           <ul className="project-list">
             {projects?.map((project) => (
               <li key={project.id}>
-                <Link href={newChatPath({ project: project.id })} title={`New chat in ${project.name}`}>
+                <Link {...(role === "viewer" ? toChats(project) : toNewChat(project))}>
                   {project.local ? <FolderGit2 /> : <Globe />}
                   <span className="project-name">
                     <strong className="truncate">{project.name}</strong>
