@@ -1,5 +1,6 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { type PointerEvent, type Ref, useCallback, useImperativeHandle, useMemo, useRef } from "react";
+import { observeShownOffset } from "../ui/observeShownOffset.ts";
 import { runsOf } from "./drawn.ts";
 import { FileSection } from "./FileSection.tsx";
 import { type Section, toItems } from "./items.ts";
@@ -17,6 +18,7 @@ export function DiffList({ sections, shown, ref }: { sections: Section[]; shown:
   const virtualizer = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,
+    observeElementOffset: observeShownOffset,
     estimateSize: (index) => items[index]?.size ?? 0,
     getItemKey: useCallback((index: number) => items[index]?.key ?? index, [items]),
     // The first file's header is always drawn, because it sticks.

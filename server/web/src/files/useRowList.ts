@@ -1,5 +1,6 @@
 import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
 import { useRef } from "react";
+import { observeShownOffset } from "../ui/observeShownOffset.ts";
 
 /** Virtualises rows of one height. The `active` one is always drawn, so that `aria-activedescendant` can name it. */
 export function useRowList(count: number, height: number, active: number) {
@@ -7,6 +8,7 @@ export function useRowList(count: number, height: number, active: number) {
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
+    observeElementOffset: observeShownOffset,
     estimateSize: () => height,
     rangeExtractor: (range) =>
       [...new Set([...defaultRangeExtractor(range), active])]
