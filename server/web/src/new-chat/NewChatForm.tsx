@@ -4,6 +4,7 @@ import { useLocation, useSearchParams } from "wouter";
 import { api, unwrap } from "../api/client.ts";
 import type { Agent, NewMessage, Project } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
+import { chatPath } from "../chat/paths.ts";
 import { comparePath } from "../compare/path.ts";
 import { startComparison } from "../compare/start.ts";
 import { Composer } from "../composer/Composer.tsx";
@@ -57,7 +58,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   const start = async (message: NewMessage, signal: AbortSignal) => {
     const body = { project: project.id, agent: agent?.id, profile, carry: canCarry && wantsCarry, message };
     if (rivals.length === 0)
-      return navigate(`/chats/${(await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat}`);
+      return navigate(chatPath((await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat));
     const group = message.id || newMessageId();
     await startComparison(group, starting, body, signal);
     navigate(comparePath(group));

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { useLocation } from "wouter";
+import { chatPath } from "../chat/paths.ts";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { Callout } from "../ui/Callout.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -29,7 +30,7 @@ export function SettingsOffer({ settings, onDraft }: Props) {
     return (
       <div className="settings-offer">
         <p>This project’s settings are kept on the server. Commit them so that they travel with the code.</p>
-        <ActionButton action={async () => navigate(`/chats/${await settings.commit()}`)}>
+        <ActionButton action={async () => navigate(chatPath(await settings.commit()))}>
           Commit as toyon.json
         </ActionButton>
       </div>

@@ -14,6 +14,7 @@ import { memo, type ReactElement } from "react";
 import { Link } from "wouter";
 import { MODES } from "../../agents/modes.tsx";
 import { PAUSE_TITLES } from "../../chat-list/pauses.ts";
+import { chatPath } from "../../chat/paths.ts";
 import { ConflictsRow, LandedRow, LandingFailedRow } from "../../landing/rows.tsx";
 import { Callout } from "../../ui/Callout.tsx";
 import { isCarryOn, type Row } from "../model.ts";
@@ -116,7 +117,7 @@ export const RowView = memo(function RowView({ row, isMarked, isUndone, offering
         <p className="line">
           <GitFork />
           <span>
-            Forked from <Link href={`/chats/${row.from}`}>another chat</Link> at the end of turn {row.turn}
+            Forked from <Link href={chatPath(row.from)}>another chat</Link> at the end of turn {row.turn}
           </span>
         </p>
       );

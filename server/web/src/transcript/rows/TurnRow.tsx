@@ -5,6 +5,7 @@ import { useLocation } from "wouter";
 import type { ChatUsage } from "../../api/types.ts";
 import { useMe } from "../../auth/me.ts";
 import { useOpenChat } from "../../chat/openChat.ts";
+import { chatPath } from "../../chat/paths.ts";
 import { LineCounts } from "../../diff/LineCounts.tsx";
 import { CopyButton } from "../../markdown/CopyButton.tsx";
 import { Callout } from "../../ui/Callout.tsx";
@@ -91,7 +92,7 @@ function TurnMenu({ turn }: { turn: number }) {
       "The files and the agent’s memory go back to how they were then. Later turns are kept, so you can rewind to one of them again.";
     if (await confirm({ title, text, action: "Rewind" })) await rewindTo(id, turn);
   }
-  const fork = async () => navigate(`/chats/${(await forkFrom(id, turn)).chat}`);
+  const fork = async () => navigate(chatPath((await forkFrom(id, turn)).chat));
   return (
     <Menu
       label={`Turn ${turn}`}
