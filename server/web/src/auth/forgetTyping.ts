@@ -5,10 +5,10 @@ import { sentence } from "../projects/sentence.ts";
 import { forgetPlanEdits } from "../transcript/planEdits.ts";
 
 /** What a person typed outlasts a revoked token, but not signing out, or somebody else signing in. */
-export function forgetTyping() {
+export async function forgetTyping() {
   forgetDrafts();
   forgetComments();
-  forgetUnsaved();
   forgetPlanEdits();
   sentence.set("");
+  await forgetUnsaved();
 }

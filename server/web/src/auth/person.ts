@@ -15,8 +15,7 @@ let tabsUser = sessionStorage.getItem(TAB_KEY) ?? browsersUser.get();
 /** Never resolves if the tab was somebody else's: it reloads, which empties every store and cache at once. */
 export async function handOverTo(user: string) {
   if (browsersUser.get() && browsersUser.get() !== user) {
-    forgetTyping();
-    await Promise.allSettled([forgetEverything(), forgetPush()]);
+    await Promise.allSettled([forgetTyping(), forgetEverything(), forgetPush()]);
   }
   browsersUser.set(user);
   if (tabsUser && tabsUser !== user) {

@@ -6,7 +6,7 @@ import { forgetToken, wasRevoked } from "./token.ts";
 export async function signOut() {
   // This browser forgets the token even if the server cannot be told to revoke it.
   await Promise.allSettled([forgetPush(), unwrap(api.POST("/api/v1/sign-out", { signal: AbortSignal.timeout(3000) }))]);
-  forgetTyping();
+  void forgetTyping();
   wasRevoked.set(false);
   forgetToken();
 }

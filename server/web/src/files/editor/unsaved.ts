@@ -28,7 +28,7 @@ const useLoading = () => useEffect(() => void (loading ??= load()), []);
 
 export function forgetUnsaved() {
   edits.set(new Map());
-  clear(database).catch(() => {});
+  return clear(database).catch(() => {});
 }
 
 export const readUnsaved = (chatId: string, path: string) => edits.get().get(keyOf(chatId, path));
