@@ -57,8 +57,8 @@ fn a_message_that_cannot_be_taken_starts_no_chat() {
     let server = need!(Server::plain());
     server.toyon(&["send", "hi"]).refused(&["no project yet", "toyon project add"]);
     server.project(&[]);
-    server.toyon(&["send", "hi"]).refused(&["needs a key", "ANTHROPIC_API_KEY", "toyon demo"]);
-    server.toyon(&["send", "--agent", "clod", "hi"]).refused(&["no agent \"clod\"", "claude, demo, scripted"]);
+    server.toyon(&["send", "--agent", "claude", "hi"]).refused(&["needs a key", "ANTHROPIC_API_KEY", "toyon demo"]);
+    server.toyon(&["send", "--agent", "clod", "hi"]).refused(&["no agent \"clod\"", "claude, codex", "scripted"]);
     server.toyon(&["send", "--agent", "demo", "--mode", "ask", "hi"]).refused(&["Use mode auto"]);
     server.toyon(&["send", "--agent", "demo", " "]).refused(&["empty"]);
     server.toyon(&["send", "--project", "other", "hi"]).refused(&["no project \"other\""]);

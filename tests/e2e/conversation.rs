@@ -86,7 +86,8 @@ fn a_persons_command_survives_a_crash_and_goes_with_the_next_message() {
     assert_contains(chat.reply(), "exited with status 3");
     assert_eq!(chat.sh("cat runs"), "ran");
 
-    chat.ok("POST shell", json!({ "command": "sleep 600" }));
+    let sleep = json!({ "id": "retried", "command": "sleep 600" });
+    assert_eq!(chat.ok("POST shell", sleep.clone()), chat.ok("POST shell", sleep));
     assert_eq!(chat.call("POST shell", json!({ "command": "true" })).0, 409);
     chat.command("stop").ok();
     assert_eq!(chat.state(), "idle");

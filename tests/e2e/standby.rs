@@ -70,7 +70,7 @@ fn a_spare_gets_no_inference_and_becomes_its_claimants() {
     let chat = server.chat_from(send.env("TOYON_TOKEN", token).output().unwrap().into());
     assert_eq!((&chat.id, chat.reply().as_str()), (&spare, "1 prompts"));
     assert_eq!(chat.sh("git log -1 --format=%an; pgrep -cf '^node --input-type'"), "Ada\n1");
-    assert_contains(chat.sh(ask), "/responses");
+    assert_contains(chat.sh(ask), "Ada has no key");
 }
 
 fn copies_share_a_trunk_server_until_they_change_it(runtime: Runtime) {

@@ -148,6 +148,8 @@ pub struct QueuePlace {
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Shell {
+    /// Makes a retry safe: a command with a known id is not run again.
+    pub id: Option<String>,
     /// For `sh -c`.
     pub command: String,
 }

@@ -161,6 +161,7 @@ pub enum Event {
 
     /// A person's own command. It runs until `shell_ended`, or a `worker` that is `lost` or `failed`.
     ShellRequested {
+        id: String,
         command: String,
         by: Person,
     },

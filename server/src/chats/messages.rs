@@ -24,6 +24,18 @@ pub async fn send(app: &App, actor: &Actor, chat: &str, new: NewMessage) -> Resu
     })
 }
 
+/// The id that a client chose so that it can retry, or else a new one.
+pub fn checked_id(id: Option<String>) -> Result<String> {
+    let id = id.unwrap_or_else(new_id);
+    if id.is_empty() || id.len() > MAX_ID_BYTES || id.starts_with(Message::RESUMPTION) {
+        return Err(Error::Invalid(format!(
+            "An id takes 1 to {MAX_ID_BYTES} bytes, and cannot start with {}.",
+            Message::RESUMPTION
+        )));
+    }
+    Ok(id)
+}
+
 pub fn check_size(text: &str, attachments: &[Attachment]) -> Result<()> {
     let uploads = attachments.iter().filter(|attachment| matches!(attachment, Attachment::Upload(_))).count();
     if attachments.len() > MAX_ATTACHMENTS || uploads > MAX_UPLOADS {
@@ -50,7 +62,7 @@ pub async fn compose(
     // An edit changes what a message says, and not the mode that it was sent or switched to.
     let edited = usual.queue.iter().find(|queued| Some(&queued.id) == new.replaces.as_ref());
     let mut message = Message {
-        id: new.id.unwrap_or_else(new_id),
+        id: checked_id(new.id)?,
         by: actor.person(),
         text: new.text,
         mode: edited.map(|queued| queued.mode).or(new.mode).unwrap_or(usual.mode),
@@ -64,12 +76,6 @@ pub async fn compose(
         return Err(Error::Invalid("The message is empty. Say what the agent should do.".into()));
     }
     check_size(&message.text, &message.attachments)?;
-    if message.id.is_empty() || message.id.len() > MAX_ID_BYTES || message.id.starts_with(Message::RESUMPTION) {
-        return Err(Error::Invalid(format!(
-            "A message's id takes 1 to {MAX_ID_BYTES} bytes, and cannot start with {}.",
-            Message::RESUMPTION
-        )));
-    }
     if serde_json::json!(message.options).to_string().len() > MAX_OPTION_BYTES {
         return Err(Error::Invalid("A message's options can take up to 1 KB.".into()));
     }

@@ -37,6 +37,7 @@ pub mod key {
     pub(super) fn of(event: &Event) -> Option<String> {
         match event {
             Event::UserMessage(sent) => Some(message(&sent.id)),
+            Event::ShellRequested { id, .. } => Some(format!("shell {id}")),
             Event::TurnStarted { turn, .. } => Some(turn_start(*turn)),
             Event::Checkpoint { turn: Some(turn), .. } => Some(checkpoint(*turn)),
             Event::TurnEnded { turn, .. } => Some(turn_end(*turn)),
@@ -56,6 +57,7 @@ pub mod subject {
         let subject = match event {
             Event::TurnStarted { .. } | Event::TurnEnded { .. } => "turn",
             Event::StopRequested { .. } => "stop",
+            Event::ModeChanged { .. } => "mode",
             Event::Plan { .. } => "plan",
             Event::ContextUsed { .. } => "context",
             Event::Paused(_) | Event::Resumed { .. } => "pause",

@@ -30,6 +30,18 @@ await drive(SIZE, async (page) => {
     assert.equal(await page.getByRole("tab", { name: "Terminal" }).count(), 0);
   }
 
+  // Somebody else's link asks first.
+  const { token } = await api("POST", "/users", { name: "Ada", role: "member" });
+  const made = await page.request.post(at("/api/v1/sign-in-links"), { headers: { authorization: `Bearer ${token}` } });
+  await page.goto(at("/settings"));
+  await page.getByText("Signed in as an admin.").waitFor();
+  const asked = page.waitForEvent("dialog");
+  await page.evaluate((hash) => (location.hash = hash), new URL((await made.json()).url).hash);
+  assert.match((await asked).message(), /signs you in as Ada/);
+  await (await asked).dismiss();
+  await page.reload();
+  await page.getByText("Signed in as an admin.").waitFor();
+
   // A second tab holds a draft that the server has not heard of.
   await page.goto(at("/projects"));
   await page.getByRole("textbox", { name: "What to build" }).fill("A private app");

@@ -67,13 +67,14 @@ pub async fn run_shell(
     State(app): State<App>,
     actor: Actor,
     Path(id): Path<String>,
-    Json(Shell { command }): Json<Shell>,
+    Json(Shell { id: request, command }): Json<Shell>,
 ) -> Result<Json<Accepted>> {
     to_drive(&app, &actor, &id).await?;
     if command.trim().is_empty() || command.len() > 16 << 10 {
         return Err(Error::Invalid("A command cannot be empty, or longer than 16 KB.".into()));
     }
-    Ok(Json(Accepted { seq: app.log.append(&id, Event::ShellRequested { command, by: actor.person() }).await? }))
+    let requested = Event::ShellRequested { id: messages::checked_id(request)?, command, by: actor.person() };
+    Ok(Json(Accepted { seq: app.log.append(&id, requested).await? }))
 }
 
 /// Stop the turn and drop waiting messages. Stopping an idle chat does nothing

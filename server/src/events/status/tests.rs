@@ -61,7 +61,7 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
         31 => Event::Archived,
         32 => Event::ArchiveFailed { reason: "no".into() },
         33 => Event::Restored { by },
-        34 => Event::ShellRequested { command: "ls".into(), by },
+        34 => Event::ShellRequested { id: "1".into(), command: "ls".into(), by },
         35 => Event::Paused(Pause::new(PauseReason::ChatBudget, "paused")),
         36 => Event::Resumed { by: None, onto: seq.is_multiple_of(2).then(|| "t".into()) },
         37 => Event::ModeChanged { mode: [Mode::Auto, Mode::Ask, Mode::Plan][seq as usize % 3], by },

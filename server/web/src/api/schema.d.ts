@@ -1689,6 +1689,7 @@ export interface components {
         } | {
             by: components["schemas"]["Person"];
             command: string;
+            id: string;
             /** @enum {string} */
             type: "shell_requested";
         } | {
@@ -2195,6 +2196,8 @@ export interface components {
         Shell: {
             /** @description For `sh -c`. */
             command: string;
+            /** @description Makes a retry safe: a command with a known id is not run again. */
+            id?: string | null;
         };
         SignIn: {
             /** @description What follows `#code=` in a sign-in link. */

@@ -2,6 +2,7 @@ import { navigate } from "wouter/use-browser-location";
 import { anonymousApi, unwrap } from "../api/client.ts";
 import { newChatPath } from "../new-chat/path.ts";
 import { createStore } from "../ui/store.ts";
+import { isSomebodyElses } from "./person.ts";
 import { keepToken, token } from "./token.ts";
 
 export const signInLink = createStore<{ pending?: boolean; error?: Error }>({});
@@ -13,7 +14,11 @@ export function followSignInLinks() {
 }
 
 export async function signInWithCode(code: string) {
-  keepToken((await unwrap(anonymousApi.POST("/api/v1/sign-in", { body: { code } }))).token);
+  const signedIn = await unwrap(anonymousApi.POST("/api/v1/sign-in", { body: { code } }));
+  // Anybody can send a link, and what is typed from then on would go to their account.
+  const switches = token.get() && isSomebodyElses(signedIn.user.id);
+  const question = `This link signs you in as ${signedIn.user.name}, and drops your unsaved edits here. Switch?`;
+  if (!switches || confirm(question)) keepToken(signedIn.token);
 }
 
 async function redeem() {

@@ -12,9 +12,12 @@ const browsersUser = createStored("user", "");
 /** Whose things this tab holds. Another tab may have cleared the storage already, but cannot clear these. */
 let tabsUser = sessionStorage.getItem(TAB_KEY) ?? browsersUser.get();
 
+/** Whether this browser holds the things of another person than `user`. */
+export const isSomebodyElses = (user: string) => !["", user].includes(browsersUser.get());
+
 /** Never resolves if the tab was somebody else's: it reloads, which empties every store and cache at once. */
 export async function handOverTo(user: string) {
-  if (browsersUser.get() && browsersUser.get() !== user) {
+  if (isSomebodyElses(user)) {
     await Promise.allSettled([forgetTyping(), forgetEverything(), forgetPush()]);
   }
   browsersUser.set(user);

@@ -20,7 +20,13 @@ export const Entry = memo(function Entry({ chat, project, isOpen, now }: Props) 
   const me = useMe();
   // The icon and the group's heading say the rest.
   const news = chat.asking ?? (["failed", "starting", "landing", "paused"].includes(chat.state) && stateLabel(chat));
-  const facts = [project, chat.owner_id !== me.id && chat.owner, news || age(chat.updated_at, now)]
+  // Compared chats have the same title.
+  const facts = [
+    chat.group && chat.agent,
+    project,
+    chat.owner_id !== me.id && chat.owner,
+    news || age(chat.updated_at, now),
+  ]
     .filter(Boolean)
     .join(" · ");
   return (

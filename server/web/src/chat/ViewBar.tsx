@@ -29,7 +29,7 @@ export function ViewBar({ chat, stages, shown, onClose }: Props) {
     ...stages.map((view) => ({ ...entry(view), id: `show-${view}`, title: `Show ${VIEWS[view].label}` })),
     onClose && {
       id: "close-stage",
-      title: "Close the side panel",
+      title: "Show only the chat",
       icon: <PanelRightClose />,
       shortcut: "0",
       run: onClose,
@@ -54,7 +54,7 @@ export function ViewBar({ chat, stages, shown, onClose }: Props) {
           items={others.map(entry)}
         />
       )}
-      {onClose && <IconButton label="Close the side panel" icon={<PanelRightClose />} shortcut="0" onClick={onClose} />}
+      {onClose && <IconButton label="Show only the chat" icon={<PanelRightClose />} shortcut="0" onClick={onClose} />}
     </div>
   );
 }

@@ -103,7 +103,7 @@ export function Composer({
     // The draft stays until the server has it.
     const signal = AbortSignal.timeout(SEND_LIMIT_MS);
     if (isShell) {
-      await runShell(draftKey, command, signal);
+      await runShell(draftKey, { id: draft.id, command }, signal);
       return clearSent(draftKey, { ...draft, attachments: [] });
     }
     const page = takesPage ? pageContext(draftKey) : undefined;

@@ -3,8 +3,8 @@ import type { Mode } from "../api/types.ts";
 
 const inQueue = (id: string, message: string) => ({ params: { path: { id, message } } });
 
-export const runShell = (id: string, command: string, signal: AbortSignal) =>
-  unwrap(api.POST("/api/v1/chats/{id}/shell", { ...inChat(id), body: { command }, signal }));
+export const runShell = (id: string, body: { id: string; command: string }, signal: AbortSignal) =>
+  unwrap(api.POST("/api/v1/chats/{id}/shell", { ...inChat(id), body, signal }));
 
 export const setMode = (id: string, mode: Mode) =>
   unwrap(api.PUT("/api/v1/chats/{id}/mode", { ...inChat(id), body: { mode } }));
