@@ -16,8 +16,8 @@ export function followSignInLinks() {
 export async function signInWithCode(code: string) {
   const signedIn = await unwrap(anonymousApi.POST("/api/v1/sign-in", { body: { code } }));
   // Anybody can send a link, and what is typed from then on would go to their account.
-  const switches = token.get() && isSomebodyElses(signedIn.user.id);
-  const question = `This link signs you in as ${signedIn.user.name}, and drops your unsaved edits here. Switch?`;
+  const switches = token.get() && isSomebodyElses(signedIn.id);
+  const question = `This link signs you in as ${signedIn.name}, and drops your unsaved edits here. Switch?`;
   if (!switches || confirm(question)) keepToken(signedIn.token);
 }
 
