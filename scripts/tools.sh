@@ -2,9 +2,10 @@
 
 TOOLS=${TOYON_TOOLS:-/var/tmp/toyon-tools-$(id -u)}
 NODE_VERSION=24.16.0
+GITEA_VERSION=1.25.5
 mkdir -p "$TOOLS"
 [ -O "$TOOLS" ] || { echo "$TOOLS is somebody else's. Set TOYON_TOOLS to another folder." >&2; exit 1; }
-PATH=$TOOLS/node/bin:$PATH:/usr/sbin:/sbin
+PATH=$TOOLS/node/bin:$PATH:/usr/sbin:/sbin:$TOOLS/gitea/bin
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -33,6 +34,21 @@ install_node() {
     name=node-v$NODE_VERSION-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
     curl -fsSL "https://nodejs.org/dist/v$NODE_VERSION/$name.tar.gz" | tar -xz -C "$TOOLS"
     mv "$TOOLS/$name" "$TOOLS/node"
+  fi
+  hash -r
+}
+
+install_gitea() {
+  [ -x "$TOOLS/gitea/bin/gitea" ] && return
+  echo "Installing Gitea $GITEA_VERSION in $TOOLS/gitea"
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$TOOLS/gitea" --channel conda-forge "gitea=$GITEA_VERSION" >/dev/null
+  else
+    install_packages curl:curl update-ca-certificates:ca-certificates
+    local name
+    name=gitea-$GITEA_VERSION-linux-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+    curl -fsSL --create-dirs -o "$TOOLS/gitea/bin/gitea" "https://dl.gitea.com/gitea/$GITEA_VERSION/$name"
+    chmod -R a+rx "$TOOLS/gitea"
   fi
   hash -r
 }

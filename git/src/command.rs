@@ -22,13 +22,18 @@ const INHERITED_LOCATIONS: [&str; 5] =
 
 /// A pack of a few hundred bytes can describe a tree of billions of files.
 const MAX_HELD_BYTES: u64 = 96 << 20;
+const MAX_COMPLAINT_BYTES: usize = 64 << 10;
 
 /// One run of git.
 pub struct Git {
     command: Command,
     verb: String,
     input: Vec<u8>,
+    settings: usize,
+    watcher: Option<Watcher>,
 }
+
+type Watcher = Box<dyn Fn(&str) + Send + Sync>;
 
 impl Git {
     pub(crate) fn new(repo: &Repo, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
@@ -53,7 +58,7 @@ impl Git {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .kill_on_drop(true);
-        Self { command, verb, input: Vec::new() }
+        Self { command, verb, input: Vec::new(), settings: 0, watcher: None }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
@@ -64,6 +69,20 @@ impl Git {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    /// Through the environment, since other users can read arguments.
+    pub fn config(mut self, key: &str, value: &str) -> Self {
+        let place = self.settings;
+        self.settings += 1;
+        self.env(&format!("GIT_CONFIG_KEY_{place}"), key)
+            .env(&format!("GIT_CONFIG_VALUE_{place}"), value)
+            .env("GIT_CONFIG_COUNT", (place + 1).to_string())
+    }
+
+    /// `watcher` gets the lines that `--progress` writes.
+    pub fn watch(self, watcher: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Box::new(watcher)), ..self }
     }
 
     /// Paths are otherwise taken literally.
@@ -148,11 +167,31 @@ impl Git {
             }
             sink.flush().await
         };
+        let stderr = complaints(child.stderr.take().expect("piped"), self.watcher.take());
         tokio::select! {
-            finished = async { tokio::try_join!(drain, child.wait_with_output()) } => Ok(finished?.1),
+            finished = async { tokio::try_join!(drain, stderr, child.wait()) } => {
+                let ((), stderr, status) = finished?;
+                Ok(Output { status, stdout: Vec::new(), stderr })
+            }
             never = feed => never,
         }
     }
+}
+
+/// What git says on the side, less the lines of progress, each of which overwrites the last.
+async fn complaints(mut stderr: impl AsyncRead + Unpin, watcher: Option<Watcher>) -> std::io::Result<Vec<u8>> {
+    let (mut kept, mut line, mut chunk) = (Vec::new(), Vec::new(), [0; 512]);
+    while let length @ 1.. = stderr.read(&mut chunk).await? {
+        for &byte in &chunk[..length] {
+            match (byte, &watcher) {
+                (b'\r', Some(watcher)) => watcher(String::from_utf8_lossy(&std::mem::take(&mut line)).trim()),
+                _ if kept.len() + line.len() >= MAX_COMPLAINT_BYTES => {}
+                (b'\n', _) => kept.extend(line.drain(..).chain([byte])),
+                _ => line.push(byte),
+            }
+        }
+    }
+    Ok([kept, line].concat())
 }
 
 fn succeeded(verb: &str, output: Output) -> Result<Output> {

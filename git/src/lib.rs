@@ -1,13 +1,15 @@
 //! Runs the `git` program: never a hook, a prompt or a translated message.
 
 mod command;
+mod lfs;
 mod objects;
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 pub use command::Git;
-pub use objects::{Blob, EMPTY_TREE, Identity, Merged, is_object_id};
+pub use lfs::Pointer;
+pub use objects::{Blob, Change, EMPTY_TREE, Identity, Merged, is_object_id};
 
 /// `merge-tree --write-tree` arrived in this version.
 pub const OLDEST_VERSION: (u32, u32) = (2, 38);

@@ -24,6 +24,8 @@ pub const PLUGINS: &str = "/opt/toyon/plugins";
 pub const NETWORK: &str = "/opt/toyon/network";
 /// The objects of the project's mirror.
 pub const OBJECTS: &str = "/opt/toyon/objects";
+/// The commits that the trunk's submodules are pinned to, in `submodules.git`, and its LFS files, in `lfs`.
+pub const PARTS: &str = "/opt/toyon/parts";
 /// The trunk's files.
 pub const ROOT: &str = "/opt/toyon/root";
 /// What the last passing check kept.

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::event::{Attachment, Changes, FieldValue, Mode, Numbered, Pause};
+use crate::event::{Attachment, Changes, CommandState, FieldValue, LandingStep, Mode, Numbered, Pause, PullRequest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -38,6 +38,14 @@ pub struct Chat {
     /// The agent's options, as the latest message chose them.
     pub options: BTreeMap<String, String>,
     pub pause: Option<Pause>,
+    /// The chat's own run of the project's `check`. Null if there is none for these files.
+    pub check: Option<CommandState>,
+    /// Where it is in the landing queue.
+    pub landing: Option<LandingStep>,
+    /// Its latest landing failed, and nobody has sent a message since.
+    pub held: bool,
+    /// Its latest one.
+    pub pull: Option<PullRequest>,
     /// Shared by chats that were started to be compared.
     pub group: Option<String>,
     /// What the first open card asks.
@@ -61,6 +69,8 @@ pub struct ChatDetail {
     pub preview_server: Option<String>,
     /// Whether the caller may steer, run commands and land.
     pub can_drive: bool,
+    /// For `git clone` and `git fetch`, with a token as the password.
+    pub git_url: String,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -80,10 +90,12 @@ pub struct NewMessage {
     pub id: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct NewChat {
-    /// An id or a name.
-    pub project: String,
+    /// An id or a name. With an address in `from`, it can be left out: that repository is then added if need be.
+    pub project: Option<String>,
+    /// A branch's name, or the address of an issue or a pull request. The message's text may then be empty.
+    pub from: Option<String>,
     pub agent: Option<String>,
     /// One of the project's `profiles`, if not its default.
     pub profile: Option<String>,
@@ -97,7 +109,7 @@ pub struct NewChat {
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Sent {
     pub chat: String,
-    /// The message's id.
+    /// The message's id. Empty if a chat was opened with none.
     pub message: String,
     pub seq: u64,
 }
@@ -125,14 +137,6 @@ pub struct AtTurn {
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Started {
     pub chat: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Land {
-    /// The commit message. Defaults to the diff's `suggested_message`.
-    pub message: Option<String>,
-    /// The `checkpoint` of the diff that the person saw. Landing is refused if the files have changed since.
-    pub checkpoint: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

@@ -9,7 +9,6 @@ pub struct Diff {
     pub from: String,
     /// The commit after them.
     pub checkpoint: String,
-    pub suggested_message: String,
     pub files: Vec<FileDiff>,
 }
 

@@ -3,6 +3,8 @@
 mod agents;
 mod chats;
 mod code;
+mod forges;
+mod landing;
 mod notifications;
 mod projects;
 
@@ -12,6 +14,8 @@ use utoipa::ToSchema;
 pub use self::agents::*;
 pub use self::chats::*;
 pub use self::code::*;
+pub use self::forges::*;
+pub use self::landing::*;
 pub use self::notifications::*;
 pub use self::projects::*;
 

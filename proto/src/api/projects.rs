@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::{ForgeKind, Site};
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Project {
     pub id: String,
@@ -12,6 +14,7 @@ pub struct Project {
     pub trunk: String,
     /// The sample app that the `demo` agent knows.
     pub sample: bool,
+    pub forge: Option<Site>,
     pub outbound: Outbound,
 }
 
@@ -46,12 +49,16 @@ pub struct ConfirmSettings {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct NewProject {
     /// An absolute path on the server, or a git URL.
     pub location: String,
     /// The trunk, if not the repository's default branch.
     pub trunk: Option<String>,
+    /// For a forge that Toyon does not recognise by itself.
+    pub forge: Option<ForgeKind>,
+    /// That forge's page, if it is not at the remote's host.
+    pub forge_url: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

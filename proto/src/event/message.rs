@@ -29,6 +29,8 @@ pub struct Message {
 impl Message {
     /// How the id starts of the message with which Toyon takes up a paused turn.
     pub const RESUMPTION: &str = "resume-";
+    /// How the id starts of one that hands the agent a failure. That event's number follows.
+    pub const HANDOVER: &str = "toyon-";
 
     /// Whatever follows a slash command is its argument, so it gets only what the person chose to attach.
     pub fn is_command(&self) -> bool {

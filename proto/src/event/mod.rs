@@ -1,6 +1,7 @@
 //! The vocabulary of a chat's log. Stored events are never rewritten: add variants and optional fields only.
 
 mod agent;
+mod landing;
 mod message;
 mod pause;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use agent::*;
+pub use landing::*;
 pub use message::*;
 pub use pause::*;
 
@@ -189,7 +191,7 @@ pub enum Event {
     Progress {
         text: String,
     },
-    /// A setup or check command: once as it starts, and once with the end of its output.
+    /// A command of setup or of a landing: once as it starts, and once with the end of its output.
     Command {
         command: String,
         state: CommandState,
@@ -206,19 +208,85 @@ pub enum Event {
         text: String,
     },
 
+    CheckRequested {
+        by: Person,
+    },
+    /// The project's `check` in the chat's own container, which is only advice: once as it starts, and once as it ends.
+    Check {
+        command: String,
+        tree: String,
+        state: CommandState,
+        log: Option<String>,
+    },
+    /// Replaces the previous one. What is null is drafted from the agent's replies again.
+    LandingDrafted {
+        message: Option<String>,
+        recap: Option<String>,
+        by: Person,
+    },
+    /// It joins the project's queue, and ends in `landed`, `pull_updated` or `landing_failed`.
     LandingStarted {
         by: Person,
         message: String,
+        /// For a pull request.
+        recap: String,
         checkpoint: Checkpoint,
+        /// The pull request that it merges, whose head `checkpoint` then is.
+        pull: Option<u64>,
+        /// If the forge would not merge that now, it is to once it can.
+        when_ready: bool,
+        warnings: Vec<Warning>,
     },
+    LandingProgress {
+        step: LandingStep,
+        /// How many other chats' changes it is combined with, beyond the trunk's.
+        ahead: u32,
+    },
+    /// The landing then fails, unless it is too late.
+    WithdrawalRequested {
+        by: Person,
+    },
+    /// A sync follows, as soon as the chat is idle.
     Landed {
         commit: String,
         trunk: String,
         pushed: bool,
+        /// The pull request that was merged, here or elsewhere.
+        pull: Option<u64>,
+        /// It was merged without the chat's latest push.
+        partly: bool,
     },
     LandingFailed {
         reason: String,
+        obstacle: Obstacle,
         conflicts: Vec<String>,
+        /// The end of the check's or the hook's output.
+        log: Option<String>,
+        /// A trunk commit to sync with, so that the agent sees what the landing saw.
+        onto: Option<String>,
+    },
+    BranchPushed {
+        branch: Branch,
+        pull: PullRequest,
+        /// A digest of the description that Toyon last wrote. Any other is somebody's edit, and stays.
+        description: String,
+    },
+    /// Ends a landing whose pull request is open and up to date.
+    PullUpdated {
+        pull: PullRequest,
+    },
+    /// News from the forge.
+    PullChanged {
+        pull: PullRequest,
+    },
+    /// The branch's commits are in the tree. `conflicts` are as in `synced`.
+    BranchTakenIn {
+        branch: Branch,
+        /// Its pull request, if the chat starts from one.
+        pull: Option<PullRequest>,
+        conflicts: Vec<String>,
+        /// A trunk commit to sync with next.
+        onto: Option<String>,
     },
     SyncRequested {
         onto: String,
@@ -307,6 +375,13 @@ pub struct Person {
     pub name: String,
 }
 
+impl Person {
+    /// For what the server does by itself.
+    pub fn toyon() -> Self {
+        Self { id: String::new(), name: "Toyon".into() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
@@ -330,6 +405,7 @@ pub enum TurnOutcome {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Checkpoint {
     pub commit: String,
+    pub tree: String,
     /// The trunk commit that `changes` are counted from.
     pub base: String,
     /// The commit that holds the conversation and submodules' files.
@@ -364,6 +440,8 @@ pub enum CommandState {
     Running,
     Passed,
     Failed,
+    /// Its result was no longer wanted.
+    Stopped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -7,8 +7,9 @@ mod shorthand;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub use files::{FILES, File, local_name};
 pub use installs::is_install_input;
@@ -73,16 +74,25 @@ pub struct Cache {
     pub tools: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Land {
     pub route: Option<Route>,
     pub method: Method,
     /// For the `pr` route.
     pub automerge: bool,
+    pub hooks: bool,
+    /// Whether a checkout's `commit.gpgSign` is obeyed.
+    pub sign: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+impl Default for Land {
+    fn default() -> Self {
+        Self { route: None, method: Method::default(), automerge: false, hooks: true, sign: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Route {
     Merge,
@@ -90,7 +100,7 @@ pub enum Route {
     Pr,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     Merge,

@@ -26,7 +26,10 @@ fn reads_long_and_short_forms() {
     assert_eq!(settings.run["api"].from, Source::Trunk);
     assert_eq!(settings.run["web"].cmd, "vite --port $PORT");
     assert_eq!(settings.preview_server(), Some("web"));
-    assert_eq!(settings.land, Land { route: Some(Route::Push), method: Method::Rebase, automerge: false });
+    assert_eq!(
+        settings.land,
+        Land { route: Some(Route::Push), method: Method::Rebase, automerge: false, ..Land::default() }
+    );
     assert_eq!((settings.timeouts.check.as_secs(), settings.timeouts.setup.as_secs()), (90, 600));
 }
 
@@ -57,7 +60,10 @@ fn deep_and_large_files_are_refused() {
 fn a_local_file_overrides_key_by_key() {
     let settings = read(&[FULL, r#"{ "run": { "api": null }, "land": { "route": "merge" } }"#]).unwrap();
     assert_eq!(settings.run.keys().collect::<Vec<_>>(), ["web"]);
-    assert_eq!(settings.land, Land { route: Some(Route::Merge), method: Method::Rebase, automerge: false });
+    assert_eq!(
+        settings.land,
+        Land { route: Some(Route::Merge), method: Method::Rebase, automerge: false, ..Land::default() }
+    );
 }
 
 #[test]
