@@ -37,8 +37,8 @@ CREATE TABLE projects (
     name TEXT NOT NULL UNIQUE,
     location TEXT NOT NULL UNIQUE,
     local INTEGER NOT NULL,
-    -- `user:password` from an HTTP URL.
-    credential TEXT,
+    -- JSON: where it is on a forge, or null.
+    forge TEXT NOT NULL,
     trunk TEXT NOT NULL,
     -- Settings that an admin confirmed, for commits that have none.
     settings TEXT,
@@ -46,6 +46,27 @@ CREATE TABLE projects (
     outbound TEXT NOT NULL,
     added_by TEXT NOT NULL REFERENCES users (id),
     created_at INTEGER NOT NULL
+) STRICT;
+
+-- Tokens and SSH keys for git remotes.
+CREATE TABLE git_credentials (
+    id TEXT PRIMARY KEY,
+    -- Empty for a shared one.
+    user_id TEXT NOT NULL,
+    -- It is used for this address and those below it.
+    address TEXT NOT NULL,
+    public_key TEXT,
+    -- JSON, encrypted with `secret.key`.
+    sealed BLOB NOT NULL,
+    UNIQUE (user_id, address)
+) STRICT;
+
+-- Checks that passed in a fresh worker, by a digest of the tree, the commands and the image.
+CREATE TABLE passes (
+    project_id TEXT NOT NULL REFERENCES projects (id),
+    key TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (project_id, key)
 ) STRICT;
 
 CREATE TABLE chats (

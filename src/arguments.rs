@@ -1,6 +1,8 @@
+use std::path::PathBuf;
+
 use clap::{Args, Parser, Subcommand};
 use serde::de::DeserializeOwned;
-use toyon_proto::api::{Access, Overrides, Role};
+use toyon_proto::api::{Access, ForgeKind, Overrides, Role};
 use toyon_proto::event::{Budget, Mode};
 
 /// Coding agents in containers on your own server, with live previews.
@@ -9,7 +11,7 @@ use toyon_proto::event::{Budget, Mode};
 #[derive(Parser)]
 #[command(name = "toyon", version, after_help = ENVIRONMENT)]
 pub struct Arguments {
-    /// A repository on this machine, or a git URL [default: the repository you are in]
+    /// A repository on this machine, a git URL, or the address of an issue or a pull request [default: the repository you are in]
     #[arg(value_name = "PATH|GIT_URL")]
     pub location: Option<String>,
     /// Print JSON
@@ -50,12 +52,28 @@ pub enum Command {
         #[arg(last = true, required = true)]
         command: Vec<String>,
     },
-    /// Put a chat's changes on the trunk
+    /// Put a chat's changes on the trunk, or in a pull request
     Land {
         id: String,
-        /// The commit message [default: the first line of the request]
+        /// The commit message [default: the drafted one]
         #[arg(long, short)]
         message: Option<String>,
+        /// Do not ask, and land even what looks like a secret
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// List a project's landing queue
+    Queue {
+        /// A name or id [default: the one you are in, or the only one]
+        project: Option<String>,
+    },
+    /// Show, merge or pass on a chat's pull request
+    #[command(subcommand)]
+    Pr(PullCommand),
+    /// List, add and remove tokens and SSH keys for git remotes and forges
+    Credentials {
+        #[command(subcommand)]
+        command: Option<CredentialsCommand>,
     },
     /// Add, list and set up projects
     #[command(subcommand)]
@@ -98,6 +116,48 @@ pub enum Command {
     Worker,
     #[command(hide = true)]
     DemoAgent,
+    #[command(hide = true)]
+    LfsFilter,
+}
+
+#[derive(Subcommand)]
+pub enum PullCommand {
+    /// Show it, with its checks and review threads
+    Show { id: String },
+    /// Check it against the trunk, and merge it
+    Merge {
+        id: String,
+        /// If the forge would refuse now, have it merge once it can
+        #[arg(long)]
+        when_ready: bool,
+    },
+    /// Stop the forge from merging it by itself
+    CancelMerge { id: String },
+    /// Send its failed checks and open threads to the agent
+    Fix { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum CredentialsCommand {
+    /// Store a token, read from standard input
+    Add {
+        /// A host such as github.com, or a repository's address
+        address: String,
+        /// For a host that wants one with its token
+        #[arg(long, conflicts_with_all = ["new_key", "key"])]
+        username: Option<String>,
+        /// Make an SSH key, and print its public half to add as a deploy key
+        #[arg(long)]
+        new_key: bool,
+        /// Store this private SSH key
+        #[arg(long, value_name = "FILE", conflicts_with = "new_key")]
+        key: Option<PathBuf>,
+        /// Let everyone use it
+        #[arg(long)]
+        shared: bool,
+    },
+    /// Forget one
+    Remove { id: String },
 }
 
 #[derive(Args)]
@@ -113,6 +173,9 @@ pub struct Send {
     /// For a new chat: one of the project's profiles
     #[arg(long, conflicts_with = "chat")]
     pub profile: Option<String>,
+    /// Start the new chat from a branch, or from the address of a pull request or an issue
+    #[arg(long, value_name = "BRANCH|URL", conflicts_with_all = ["chat", "carry"])]
+    pub from: Option<String>,
     /// Start the new chat with a copy of your checkout's uncommitted changes
     #[arg(long, conflicts_with = "chat")]
     pub carry: bool,
@@ -128,7 +191,8 @@ pub struct Send {
     /// Print the reply, and return when the turn and its checkpoint are done
     #[arg(long, short)]
     pub wait: bool,
-    pub text: String,
+    #[arg(required_unless_present = "from")]
+    pub text: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -141,6 +205,10 @@ pub enum ChatCommand {
     Stop { id: String },
     /// Merge the trunk into its files
     Sync { id: String },
+    /// Run the project's check on its files
+    Check { id: String },
+    /// Take it out of the landing queue
+    Withdraw { id: String },
     /// Save it, and remove its container
     Archive { id: String },
     /// Bring an archived chat back
@@ -233,6 +301,12 @@ pub enum ProjectCommand {
         /// The branch that chats start from and land on [default: the repository's own]
         #[arg(long, value_name = "BRANCH")]
         trunk: Option<String>,
+        /// github, gitea or gitlab, for a forge that Toyon does not recognise by itself
+        #[arg(long, value_parser = word::<ForgeKind>)]
+        forge: Option<ForgeKind>,
+        /// That forge's page, if it is not at the remote's host
+        #[arg(long, value_name = "URL", requires = "forge")]
+        forge_url: Option<String>,
     },
     /// List projects
     List,

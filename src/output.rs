@@ -1,6 +1,6 @@
 //! Printing. Text from users and agents never reaches a terminal as anything but text.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -37,6 +37,20 @@ pub fn as_text(text: &str) -> String {
 /// For people, and so not part of a command's result.
 pub fn remark(text: &str) {
     eprintln!("{}", as_text(text));
+}
+
+/// No, if there is nobody to ask.
+pub fn confirm(question: &str) -> bool {
+    if !io::stdin().is_terminal() {
+        return false;
+    }
+    remark(&format!("{question} [y/N]"));
+    io::stdin().lines().next().and_then(Result::ok).is_some_and(|answer| answer.trim().to_lowercase().starts_with('y'))
+}
+
+/// From standard input. Other users of this machine could read an argument.
+pub fn ask_secret(prompt: &str) -> io::Result<String> {
+    if io::stdin().is_terminal() { rpassword::prompt_password(prompt) } else { io::read_to_string(io::stdin()) }
 }
 
 /// Aligned columns under `titles`. The last column can be any width.

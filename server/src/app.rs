@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::{OnceCell, mpsc};
+use toyon_forge::Forges;
 
 use crate::accounts::Accounts;
 use crate::auth::Tokens;
@@ -12,7 +13,9 @@ use crate::copies::Snapshots;
 use crate::events::Log;
 use crate::gateway::{HostNetwork, Models};
 use crate::home::Home;
+use crate::landing::Findings;
 use crate::locks::Locks;
+use crate::memo::Memo;
 use crate::notifications::Pusher;
 use crate::preview::Previews;
 use crate::projects::Known;
@@ -41,6 +44,8 @@ pub struct Parts {
     pub snapshots: Snapshots,
     pub previews: Previews,
     pub known: Known,
+    pub forges: Forges,
+    pub findings: Memo<Arc<Findings>>,
     pub vault: Vault,
     pub accounts: Accounts,
     pub ledger: Ledger,

@@ -49,6 +49,12 @@ impl From<std::io::Error> for Error {
     }
 }
 
+impl From<toyon_forge::Error> for Error {
+    fn from(error: toyon_forge::Error) -> Self {
+        Self::Conflict(error.to_string())
+    }
+}
+
 impl From<jsonc::Invalid> for Error {
     fn from(error: jsonc::Invalid) -> Self {
         Self::Invalid(format!("{error}. Fix that and try again."))

@@ -78,6 +78,11 @@ impl Home {
         self.root.join("own-files")
     }
 
+    /// The keys of the SSH hosts that stored keys have been used with.
+    pub fn known_hosts(&self) -> PathBuf {
+        self.root.join("known_hosts")
+    }
+
     pub fn database(&self) -> PathBuf {
         self.root.join("toyon.db")
     }
@@ -137,6 +142,11 @@ impl Home {
     /// The trunk's files, in `tree`.
     pub fn root_view(&self, project: &str) -> PathBuf {
         self.root.join("shared/roots").join(project)
+    }
+
+    /// What the trunk only points to: submodules' commits and LFS files.
+    pub fn parts(&self, project: &str) -> PathBuf {
+        self.root.join("shared/parts").join(project)
     }
 
     /// A folder for each cache that was kept, named by its time.

@@ -25,6 +25,10 @@ impl<V: Clone> Memo<V> {
         entries.insert(key.into(), value);
     }
 
+    pub fn clear(&self) {
+        self.0.lock().expect("never poisoned").clear();
+    }
+
     pub async fn or<E>(&self, key: &str, work_out: impl Future<Output = Result<V, E>>) -> Result<V, E> {
         match self.get(key) {
             Some(known) => Ok(known),

@@ -21,10 +21,12 @@ use crate::config::Config;
 use crate::events::Log;
 use crate::home::Home;
 use crate::preview::{self, Previews};
-use crate::secrets::{self, Vault};
+use crate::secrets::Vault;
 use crate::store::Store;
 use crate::workers::Workers;
-use crate::{auth, http, notifications, projects, reconciler, runtime, search, workers};
+use crate::{
+    auth, chats, credentials, http, landing, notifications, projects, pulls, reconciler, runtime, search, workers,
+};
 
 pub enum Stop {
     /// For a restart: turns carry on, and workers wait for the next server.
@@ -51,7 +53,6 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
     let identity = auth::server_identity(&store).await?;
     let vault = Vault::open(&home.secret_key())?;
     let accounts = Accounts::load(&store, &vault, &identity.owner_id).await?;
-    store.projects().await?.iter().for_each(|project| secrets::remember_credential(project.credential.as_deref()));
     let (stop, mut stop_requests) = mpsc::unbounded_channel();
     let workers = Workers::default();
     let app: App = Arc::new(Parts {
@@ -63,6 +64,8 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         budget: Budget::new(&config.memory),
         snapshots: Default::default(),
         known: Default::default(),
+        forges: Default::default(),
+        findings: Default::default(),
         models: Default::default(),
         ledger: Default::default(),
         accounts,
@@ -79,6 +82,7 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         store,
         stop,
     });
+    credentials::remember_all(&app).await?;
     workers::adopt(&app).await?;
     preview::resume_leases(&app).await?;
     let link = workers::listen(&app.home.link())?;
@@ -103,6 +107,9 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         result = http::serve(app.clone(), listener) => result?,
         () = workers::serve(app.clone(), link) => {}
         () = reconciler::run(app.clone()) => {}
+        () = landing::run(app.clone()) => {}
+        () = pulls::follow(app.clone()) => {}
+        () = chats::branch::keep_in_checkouts(app.clone()) => {}
         () = notifications::run(app.clone()) => {}
         () = search::keep_index(app.clone()) => {}
         () = pause::resume_when_due(app.clone()) => {}

@@ -125,6 +125,7 @@ async fn create(app: &App, project: &Project, trunk: &Trunk, role: Role, recipe:
         title: "",
         agent: &agent.map_or_else(|| agents::default_for(app, &app.owner_id), Ok).unwrap_or_default(),
         base: &trunk.commit,
+        branch: None,
     };
     app.store.add_chat(&chat).await?;
     Ok(id)
@@ -134,8 +135,7 @@ async fn create(app: &App, project: &Project, trunk: &Trunk, role: Role, recipe:
 async fn retire(app: &App, chat: &Chat) -> Result<()> {
     match chat.status.archive {
         Archive::No => {
-            let by = Person { id: String::new(), name: "Toyon".into() };
-            app.log.append(&chat.id, Event::ArchiveRequested { by }).await?;
+            app.log.append(&chat.id, Event::ArchiveRequested { by: Person::toyon() }).await?;
         }
         Archive::Requested => {}
         Archive::Done => {

@@ -2,10 +2,10 @@ use anyhow::{Result, anyhow, bail};
 use reqwest::Method;
 use serde::Serialize;
 use serde_json::json;
-use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Land, Started};
-use toyon_proto::event::{Budget, Changes, Event, WorkerState};
+use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Started};
+use toyon_proto::event::{Budget, Changes, CommandState, Event, WorkerState};
 
-use super::events;
+use super::{events, land};
 use crate::arguments::{AtTurn, ChatCommand};
 use crate::client::{Client, Follower};
 use crate::output::{Output, table, word};
@@ -13,7 +13,13 @@ use crate::output::{Output, table, word};
 pub async fn list(client: &Client, output: Output) -> Result<()> {
     output.report(&client.get(&["chats"]).await?, |chats: &Vec<Chat>| {
         let row = |chat: &Chat| {
-            [chat.id.clone(), word(&chat.state), size(chat.changes), chat.owner.clone(), chat.title.clone()]
+            [
+                chat.id.clone(),
+                if chat.held && chat.state == ChatState::Idle { "held".into() } else { word(&chat.state) },
+                size(chat.changes),
+                chat.owner.clone(),
+                chat.title.clone(),
+            ]
         };
         table(["ID", "STATE", "CHANGES", "OWNER", "TITLE"], chats.iter().map(row))
     })
@@ -54,49 +60,61 @@ pub async fn run(client: &Client, output: Output, command: ChatCommand) -> Resul
             id
         }
         ChatCommand::Sync { id } => return sync(client, output, &id).await,
+        ChatCommand::Check { id } => return check(client, output, &id).await,
+        ChatCommand::Withdraw { id } => land::withdraw(client, &id).await.and(Ok(id))?,
         ChatCommand::Archive { id } => {
             let outcome = |event| match event {
                 Event::Archived => Some(Ok(())),
                 Event::ArchiveFailed { reason } => Some(Err(anyhow!(reason))),
                 _ => None,
             };
-            request_and_wait(client, &id, "archive", &(), outcome).await?;
+            request_and_wait(client, &["chats", &id, "archive"], &(), outcome).await?;
             id
         }
     };
     output.report(&client.get(&["chats", &id]).await?, describe)
 }
 
-pub async fn land(client: &Client, output: Output, id: &str, message: Option<String>) -> Result<()> {
+async fn check(client: &Client, output: Output, id: &str) -> Result<()> {
     let outcome = |event| match event {
-        Event::Landed { commit, trunk, pushed } => Some(Ok((commit, trunk, pushed))),
-        Event::LandingFailed { reason, conflicts } => {
-            Some(Err(anyhow!([vec![reason], conflicts].concat().join("\n  "))))
+        Event::Check { state: CommandState::Passed, command, .. } => Some(Ok(command)),
+        Event::Check { state: CommandState::Failed, command, log, .. } => {
+            Some(Err(anyhow!("`{command}` failed.\n{}", log.unwrap_or_default())))
+        }
+        Event::UserMessage(_)
+        | Event::StopRequested { .. }
+        | Event::LandingStarted { .. }
+        | Event::SyncRequested { .. }
+        | Event::Rewound { .. }
+        | Event::ArchiveRequested { .. } => Some(Err(anyhow!("The chat moved on before the check ended."))),
+        Event::Worker { state: WorkerState::Failed | WorkerState::Lost | WorkerState::Asleep, reason } => {
+            Some(Err(anyhow!(reason.unwrap_or_else(|| "The chat's container stopped.".into()))))
         }
         _ => None,
     };
-    let (commit, trunk, pushed) =
-        request_and_wait(client, id, "land", &Land { message, checkpoint: None }, outcome).await?;
-    output.report(&json!({ "commit": commit, "trunk": trunk, "pushed": pushed }), |_| {
-        format!("Landed on {trunk} as {commit:.7}{}.", if pushed { ", and pushed" } else { "" })
-    })
+    let command = request_and_wait(client, &["chats", id, "check"], &(), outcome).await?;
+    output.report(&json!({ "command": command, "state": CommandState::Passed }), |_| format!("`{command}` passed."))
 }
 
 async fn sync(client: &Client, output: Output, id: &str) -> Result<()> {
     let outcome = |event| match event {
-        Event::Synced { conflicts, error: None } => Some(Ok(conflicts)),
+        Event::Synced { conflicts, error: None } | Event::BranchTakenIn { conflicts, .. } => Some(Ok(conflicts)),
         Event::Synced { error: reason, .. } | Event::Worker { state: WorkerState::Failed, reason } => {
             Some(Err(anyhow!(reason.unwrap_or_default())))
         }
         _ => None,
     };
-    report_merge(output, request_and_wait(client, id, "sync", &(), outcome).await?, "The chat has the trunk's changes.")
+    report_merge(
+        output,
+        request_and_wait(client, &["chats", id, "sync"], &(), outcome).await?,
+        "The chat has the trunk's changes.",
+    )
 }
 
 fn report_merge(output: Output, conflicts: Vec<String>, if_clean: &str) -> Result<()> {
     output.report(&json!({ "conflicts": conflicts }), |_| match conflicts.is_empty() {
         true => if_clean.into(),
-        false => format!("Ask the agent to resolve the conflicts in:\n  {}", conflicts.join("\n  ")),
+        false => format!("The agent is to resolve the conflicts in:\n  {}", conflicts.join("\n  ")),
     })
 }
 
@@ -117,15 +135,24 @@ async fn stop(client: &Client, id: &str) -> Result<()> {
 }
 
 /// Asks for something that takes a while, and follows the log until `outcome` recognises its end.
-async fn request_and_wait<T>(
+pub async fn request_and_wait<T>(
     client: &Client,
-    id: &str,
-    action: &str,
+    path: &[&str],
     body: &impl Serialize,
     outcome: impl Fn(Event) -> Option<Result<T>>,
 ) -> Result<T> {
-    let Accepted { seq } = client.post(&["chats", id, action], body).await?;
-    let mut log = Follower::new(client, id, seq, true);
+    let Accepted { seq } = client.post(path, body).await?;
+    wait_from(client, path[1], seq, outcome).await
+}
+
+/// The event `seq` may itself be the end.
+pub async fn wait_from<T>(
+    client: &Client,
+    id: &str,
+    seq: u64,
+    outcome: impl Fn(Event) -> Option<Result<T>>,
+) -> Result<T> {
+    let mut log = Follower::new(client, id, seq - 1, true);
     loop {
         let event = log.next().await?;
         events::narrate(&event);
@@ -143,7 +170,7 @@ fn size(Changes { files, added, removed }: Changes) -> String {
     }
 }
 
-fn describe(ChatDetail { chat, preview_url, .. }: &ChatDetail) -> String {
+fn describe(ChatDetail { chat, preview_url, git_url, .. }: &ChatDetail) -> String {
     let facts = [
         ("State", chat.pause.as_ref().map_or_else(|| word(&chat.state), |pause| format!("paused. {}", pause.text))),
         ("Mode", word(&chat.mode)),
@@ -151,6 +178,12 @@ fn describe(ChatDetail { chat, preview_url, .. }: &ChatDetail) -> String {
         ("Turns", chat.turns.to_string()),
         ("Branch", chat.branch.clone()),
         ("Changes", size(chat.changes)),
+        ("Check", chat.check.as_ref().map_or_else(|| "not run".into(), word)),
+        (
+            "Pull request",
+            chat.pull.as_ref().map_or_else(|| "none".into(), |pull| format!("{} ({})", pull.url, word(&pull.state))),
+        ),
+        ("Git", git_url.clone()),
         ("Preview", preview_url.clone().unwrap_or_else(|| "none".into())),
     ];
     table([&chat.id, &chat.title], facts.into_iter().map(|(name, value)| [name.into(), value]))

@@ -1,7 +1,7 @@
 //! A chat's log, for people and for scripts.
 
 use anyhow::Result;
-use toyon_proto::event::{CommandState, Event, ServerState, ToolCall, WorkerState};
+use toyon_proto::event::{CommandState, Event, LandingStep, ServerState, ToolCall, WorkerState};
 
 use crate::client::{Client, Follower};
 use crate::output::{self, Output};
@@ -39,6 +39,12 @@ pub fn narrate(event: &Event) {
         }
         Event::Command { command, state: CommandState::Running, .. } => format!("$ {command}"),
         Event::Command { command, state: CommandState::Failed, log } => with_log(format!("`{command}` failed:"), log),
+        Event::LandingStarted { warnings, .. } if !warnings.is_empty() => {
+            warnings.iter().map(super::land::describe).collect::<Vec<_>>().join("\n")
+        }
+        Event::LandingProgress { step: LandingStep::Checked, .. } => {
+            "It has passed, and waits for those ahead of it.".into()
+        }
         Event::Server { name, state: ServerState::Failed, reason: Some(reason), log } => {
             with_log(format!("{name}: {reason}"), log)
         }

@@ -1,7 +1,9 @@
 mod agents;
 mod chat;
+mod credentials;
 mod events;
 mod exec;
+mod land;
 mod open;
 mod project;
 mod send;
@@ -32,7 +34,10 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Chats => chat::list(&Client::find()?, output).await,
         Command::Chat(command) => chat::run(&Client::find()?, output, command).await,
         Command::Events { id, after, follow } => events::print(&Client::find()?, output, &id, after, follow).await,
-        Command::Land { id, message } => chat::land(&Client::find()?, output, &id, message).await,
+        Command::Land { id, message, yes } => land::run(&Client::find()?, output, &id, message, yes).await,
+        Command::Queue { project } => land::queue(&Client::find()?, output, project).await,
+        Command::Pr(command) => land::pull(&Client::find()?, output, command).await,
+        Command::Credentials { command } => credentials::run(&Client::find()?, output, command).await,
         Command::Project(command) => project::run(&Client::find()?, output, command).await,
         Command::Compare { project, agents, text } => {
             send::compare(&Client::find()?, output, project, agents, text).await
@@ -50,6 +55,8 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Worker => toyon_worker::run().await,
         #[cfg(target_os = "linux")]
         Command::DemoAgent => Ok(toyon_worker::demo::run().await?),
+        #[cfg(target_os = "linux")]
+        Command::LfsFilter => toyon_worker::lfs::filter(),
         #[cfg(not(target_os = "linux"))]
         _ => anyhow::bail!("The server runs on Linux. Set TOYON_URL and TOYON_TOKEN to use one from here."),
     }

@@ -1,8 +1,11 @@
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use reqwest::Method;
-use toyon_proto::api::{ConfirmSettings, NewProject, Outbound, Project, ProjectSettings, SettingsSource, Started};
+use toyon_proto::api::{
+    Cloning, ConfirmSettings, NewProject, Outbound, Project, ProjectSettings, SettingsSource, Started,
+};
 
 use crate::arguments::ProjectCommand;
 use crate::client::{self, Client};
@@ -10,8 +13,8 @@ use crate::output::{Output, remark, table};
 
 pub async fn run(client: &Client, output: Output, command: ProjectCommand) -> Result<()> {
     match command {
-        ProjectCommand::Add { location, trunk } => {
-            let project = add(client, resolve(&location)?, trunk).await?;
+        ProjectCommand::Add { location, trunk, forge, forge_url } => {
+            let project = add(client, &NewProject { location: resolve(&location)?, trunk, forge, forge_url }).await?;
             output.report(&project, describe)?;
             let settings: ProjectSettings = client.get(&["projects", &project.id, "settings"]).await?;
             if settings.source == SettingsSource::Guessed && !output.json {
@@ -59,8 +62,28 @@ async fn settings(client: &Client, output: Output, project: &str, confirm: bool,
     })
 }
 
-pub async fn add(client: &Client, location: String, trunk: Option<String>) -> Result<Project> {
-    client.post(&["projects"], &NewProject { location, trunk }).await
+pub async fn add(client: &Client, new: &NewProject) -> Result<Project> {
+    showing_clones(client, client.post(&["projects"], new)).await
+}
+
+/// Says how the server's clones are going while `request` takes its time.
+pub async fn showing_clones<T>(client: &Client, request: impl Future<Output = T>) -> T {
+    let show = async {
+        let mut said = String::new();
+        loop {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            let clones: Vec<Cloning> = client.get(&["clones"]).await.unwrap_or_default();
+            let news = clones.first().map(|Cloning { location, text }| format!("Cloning {location}: {text}"));
+            if let Some(news) = news.filter(|news| *news != said) {
+                remark(&news);
+                said = news;
+            }
+        }
+    };
+    tokio::select! {
+        result = request => result,
+        never = show => never,
+    }
 }
 
 pub fn describe(Project { id, name, trunk, .. }: &Project) -> String {

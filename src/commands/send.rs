@@ -10,18 +10,20 @@ use crate::client::{Client, Follower};
 use crate::output::{self, Output};
 
 pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()> {
-    let Send { project, chat, agent, profile, carry, mode, steer, options, wait, text } = arguments;
+    let Send { project, chat, agent, profile, from, carry, mode, steer, options, wait, text } = arguments;
     let options = (!options.is_empty()).then(|| options.into_iter().collect());
-    let message = NewMessage { text, mode, options, steer: Some(steer), ..NewMessage::default() };
+    let message =
+        NewMessage { text: text.unwrap_or_default(), mode, options, steer: Some(steer), ..NewMessage::default() };
     let sent: Sent = match chat {
         Some(chat) => client.post(&["chats", &chat, "messages"], &message).await?,
         None => {
-            let project = project::choose(client, project).await?;
-            client
-                .post(&["chats"], &NewChat { project, agent, profile, carry: Some(carry), group: None, message })
-                .await?
+            let is_address = from.as_ref().is_some_and(|from| from.contains("://"));
+            let project = if is_address { project } else { Some(project::choose(client, project).await?) };
+            let new = NewChat { project, from, agent, profile, carry: Some(carry), group: None, message };
+            project::showing_clones(client, client.post(&["chats"], &new)).await?
         }
     };
+    let wait = wait && !sent.message.is_empty();
     if output.json || !wait {
         output.report(&sent, |sent| sent.chat.clone())?;
     } else {
@@ -58,12 +60,11 @@ pub async fn compare(
     for agent in agents {
         let message = NewMessage { text: text.clone(), ..NewMessage::default() };
         let new = NewChat {
-            project: project.clone(),
+            project: Some(project.clone()),
             agent: Some(agent),
-            profile: None,
-            carry: None,
             group: Some(group.clone()),
             message,
+            ..NewChat::default()
         };
         chats.push(client.post::<Sent>(&["chats"], &new).await?.chat);
     }

@@ -3,6 +3,7 @@
 mod acp;
 mod checkpoints;
 pub mod demo;
+pub mod lfs;
 mod link;
 mod memory;
 mod process;

@@ -112,7 +112,7 @@ async fn make_room(app: &App, is_urgent: bool) -> bool {
         }
         if let Some(id) = worker.chat()
             && let Ok(Some(chat)) = app.store.chat(id).await
-            && chat.status.require_idle().is_ok()
+            && chat.status.can_sleep()
             // The shared tier may be in the place that is kept for landing, and never idle.
 &&            (chat.role == Role::Spare || (chat.role == Role::Shared && is_urgent) || worker.unused_for() >= GRACE)
         {

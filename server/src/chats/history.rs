@@ -55,6 +55,7 @@ pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<Str
         title: &from.title,
         agent: &from.agent,
         base: &from.base,
+        branch: None,
     };
     let mode = from.status.mode;
     app.log.fork(&chat, &from.id, last_seq, Event::Forked { from: from.id.clone(), turn, mode, checkpoint }).await?;

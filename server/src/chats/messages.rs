@@ -1,12 +1,15 @@
+use anyhow::Context;
 use toyon_proto::api::{NewMessage, Sent};
-use toyon_proto::event::{Attachment, Event, Message};
+use toyon_proto::event::{Attachment, Event, Message, Person};
 
+use super::prompt;
 use crate::agents;
 use crate::app::App;
 use crate::auth::Actor;
 use crate::error::{Error, Result};
 use crate::events::Status;
 use crate::ids::new_id;
+use crate::store::Chat;
 
 const MAX_MESSAGE_BYTES: usize = 256 << 10;
 const MAX_ATTACHMENTS: usize = 100;
@@ -24,13 +27,31 @@ pub async fn send(app: &App, actor: &Actor, chat: &str, new: NewMessage) -> Resu
     })
 }
 
+/// Sends the agent the failure that is due to it.
+pub async fn hand_over(app: &App, chat: &Chat) -> Result<()> {
+    let Some((seq, id)) = chat.status.handover.zip(chat.status.handover_id()) else { return Ok(()) };
+    let failure = app.store.event_at(&chat.id, seq).await?.as_ref().and_then(prompt::failure);
+    let (text, details) = failure.context("a failure is missing from the log")?;
+    let message = Message {
+        id,
+        by: Person::toyon(),
+        text,
+        mode: chat.status.mode,
+        attachments: vec![Attachment::Note { title: "Details".into(), text: details }],
+        options: chat.status.options.clone(),
+        replaces: None,
+        steer: false,
+    };
+    app.log.append(&chat.id, Event::UserMessage(message)).await.map(drop)
+}
+
 /// The id that a client chose so that it can retry, or else a new one.
 pub fn checked_id(id: Option<String>) -> Result<String> {
     let id = id.unwrap_or_else(new_id);
-    if id.is_empty() || id.len() > MAX_ID_BYTES || id.starts_with(Message::RESUMPTION) {
+    let [one, other] = [Message::RESUMPTION, Message::HANDOVER];
+    if id.is_empty() || id.len() > MAX_ID_BYTES || id.starts_with(one) || id.starts_with(other) {
         return Err(Error::Invalid(format!(
-            "An id takes 1 to {MAX_ID_BYTES} bytes, and cannot start with {}.",
-            Message::RESUMPTION
+            "An id takes 1 to {MAX_ID_BYTES} bytes, and cannot start with {one} or {other}."
         )));
     }
     Ok(id)

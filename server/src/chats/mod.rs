@@ -1,24 +1,29 @@
 //! What people do with chats. Each operation only checks and records; the reconciler does the work.
 
 mod answers;
+pub mod branch;
 mod combine;
+pub mod git_http;
 mod history;
 pub mod marks;
 mod messages;
 mod modes;
+mod origin;
 pub mod pause;
 pub mod prompt;
 mod proposals;
 pub mod repo;
 pub mod routes;
+pub mod shown;
 mod start;
 
 use std::time::Duration;
 
 use anyhow::Context;
 use toyon_proto::api;
-use toyon_proto::event::{Attachment, Checkpoint, CommandState, Event, Message, Upload};
+use toyon_proto::event::{Attachment, Checkpoint, Event, Message, Upload};
 
+pub use self::messages::{hand_over, send};
 pub use self::start::start_with_file;
 use crate::app::App;
 use crate::auth::{Action, Actor};
@@ -27,8 +32,6 @@ use crate::events::{Archive, key};
 use crate::reconciler;
 use crate::runtime::Progress;
 use crate::store::{Chat, Marks, Role};
-use crate::workers::{self, Worker};
-use std::sync::Arc;
 
 const MAX_TITLE_CHARS: usize = 72;
 
@@ -63,6 +66,10 @@ pub fn describe(chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
         turns: chat.status.turns,
         changes: latest_checkpoint(&chat).changes,
         pause: chat.status.paused.as_ref().map(|paused| paused.pause.clone()),
+        check: chat.status.check_state(),
+        landing: chat.status.landing.as_ref().map(|landing| landing.step),
+        held: chat.status.held,
+        pull: chat.status.pull.clone(),
         branch: chat.branch,
         group: chat.group_id,
         id: chat.id,
@@ -90,7 +97,9 @@ pub fn settled_checkpoint(chat: &Chat) -> Checkpoint {
 }
 
 fn untouched(chat: &Chat) -> Checkpoint {
-    Checkpoint { commit: chat.base.clone(), base: chat.base.clone(), extras: None, changes: Default::default() }
+    // Git takes a commit wherever it wants a tree.
+    let (commit, tree, base) = (chat.base.clone(), chat.base.clone(), chat.base.clone());
+    Checkpoint { commit, tree, base, extras: None, changes: Default::default() }
 }
 
 /// An idle chat, with all that is in its copy now in a checkpoint.
@@ -155,25 +164,4 @@ pub async fn with_progress<T>(app: &App, chat: &str, work: impl AsyncFnOnce(&Pro
         result = work(&progress) => result,
         never = report => never,
     }
-}
-
-/// Runs shell commands in `worker` until one fails, and shows them in the chat. Returns the one that failed.
-pub async fn run_shown<'a>(
-    app: &App,
-    chat: &str,
-    worker: &Arc<Worker>,
-    commands: &'a [String],
-    limit: Duration,
-) -> Result<Option<&'a str>> {
-    for command in commands {
-        let record = |state, log| app.log.append(chat, Event::Command { command: command.clone(), state, log });
-        record(CommandState::Running, None).await?;
-        let finished = workers::run(worker, &["/bin/sh", "-c", command], limit, |_| ()).await;
-        let (code, log) = finished.unwrap_or_else(|error| (1, format!("{error:#}")));
-        record(if code == 0 { CommandState::Passed } else { CommandState::Failed }, Some(log)).await?;
-        if code != 0 {
-            return Ok(Some(command));
-        }
-    }
-    Ok(None)
 }

@@ -1,7 +1,7 @@
 //! What the agent reads: a message's text, then its attachments and what people did since its last turn.
 
-use toyon_proto::event::{Attachment, Event, Message, Numbered};
-use toyon_proto::text::fenced;
+use toyon_proto::event::{Attachment, Event, Message, Numbered, Obstacle};
+use toyon_proto::text::{clip, fenced};
 use toyon_proto::{layout, link};
 
 pub fn write(message: &Message, news: &[Numbered]) -> link::Prompt {
@@ -44,6 +44,34 @@ pub fn write(message: &Message, news: &[Numbered]) -> link::Prompt {
     link::Prompt { message: message.id.clone(), text: parts.join("\n\n"), attachments: files }
 }
 
+/// What the agent is to do about it, and the details.
+pub fn failure(event: &Event) -> Option<(String, String)> {
+    let resolve = |whose: &str, conflicts: &[String]| {
+        let text = format!(
+            "Taking in {whose} left conflicts. Resolve them, keeping what both sides meant. Our side comes first between \
+             the markers. A file that cannot have markers is as we had it."
+        );
+        (text, fenced(&clip(&conflicts.join("\n"), 16 << 10)))
+    };
+    let output = |log: &Option<String>| fenced(log.as_deref().unwrap_or_default());
+    Some(match event {
+        Event::Check { command, log, .. } => {
+            (format!("The project's check, `{command}`, failed. Fix the cause."), output(log))
+        }
+        Event::LandingFailed { obstacle: Obstacle::Hook, reason, log, .. } => {
+            ("The commit hooks stopped the landing. Fix the cause.".into(), format!("{reason}\n{}", output(log)))
+        }
+        Event::LandingFailed { reason, log, .. } => {
+            let text = "The check failed in a fresh container, on this work combined with the trunk, so nothing landed. You \
+                now have the trunk's latest changes. Fix the cause.";
+            (text.into(), format!("{reason}\n{}", output(log)))
+        }
+        Event::Synced { conflicts, .. } => resolve("the trunk's changes", conflicts),
+        Event::BranchTakenIn { conflicts, .. } => resolve("what others pushed to this branch", conflicts),
+        _ => return None,
+    })
+}
+
 fn tell(event: &Event) -> Option<String> {
     match event {
         Event::ShellEnded { command, exit, output } => {
@@ -64,7 +92,10 @@ fn tell(event: &Event) -> Option<String> {
             started.iter().flatten().count(),
             started.len()
         )),
-        _ => None,
+        Event::BranchTakenIn { branch, conflicts, .. } if conflicts.is_empty() => {
+            Some(format!("The files now have the commits that others made on the branch {:?}.", branch.name))
+        }
+        other => failure(other).map(|(text, details)| format!("{text}\n{details}")),
     }
 }
 

@@ -50,12 +50,11 @@ pub async fn answer(
             ..NewMessage::default()
         };
         let new = NewChat {
-            project: chat.project_id.clone(),
+            project: Some(chat.project_id.clone()),
             agent: Some(chat.agent.clone()),
             profile: chat.profile.clone(),
-            carry: None,
-            group: None,
             message,
+            ..NewChat::default()
         };
         started.push(Some(start::start(app, actor, new, pause).await?.chat));
     }

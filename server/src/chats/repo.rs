@@ -9,8 +9,10 @@ use toyon_proto::link::{Fetch, Upload};
 use crate::app::App;
 use crate::error::Result;
 use crate::projects;
+use crate::store::Chat;
 
 const MAX_PACK_BYTES: u64 = 2 << 30;
+const MANY_FILES: u64 = 10_000;
 const COUNT_LIMIT: std::time::Duration = std::time::Duration::from_mins(2);
 
 pub fn open(app: &App, chat: &str) -> Repo {
@@ -49,21 +51,31 @@ pub async fn receive_checkpoint(
     pack: impl AsyncRead + Unpin,
 ) -> Result<()> {
     let _only_one = app.locks.lock("upload", chat).await;
-    let checkpoint = verify(app, chat, upload.checkpoint.context("no checkpoint")?, pack).await?;
+    let known = app.store.known_chat(chat).await?;
+    let checkpoint = verify(app, &known, upload.checkpoint.context("no checkpoint")?, pack).await?;
+    let files = checkpoint.changes.files;
     let event = Event::Checkpoint { turn: Some(upload.turn).filter(|turn| *turn > 0), checkpoint };
-    app.log.append_for(chat, worker, event).await.map(drop)
+    app.log.append_for(chat, worker, event).await?;
+    if files >= MANY_FILES && super::latest_checkpoint(&known).changes.files < MANY_FILES {
+        let text = format!(
+            "This chat has {files} changed or untracked files, which makes it slow, and all would land. If they are build \
+             output or dependencies, have the agent add them to .gitignore."
+        );
+        app.log.append(chat, Event::notice(text)).await?;
+    }
+    Ok(())
 }
 
 async fn verify(
     app: &App,
-    chat: &str,
+    chat: &Chat,
     claim: toyon_proto::link::Checkpoint,
     pack: impl AsyncRead + Unpin,
 ) -> anyhow::Result<Checkpoint> {
     let toyon_proto::link::Checkpoint { commit, base, extras } = claim;
     let extras = Some(extras).filter(|extras| !extras.is_empty());
     ensure!([&commit, &base].into_iter().chain(&extras).all(|id| is_object_id(id)), "not object ids");
-    let repo = open(app, chat);
+    let repo = open(app, &chat.id);
     // `--strict` refuses malformed objects, trees that could write into `.git`, and links to missing objects.
     let index =
         repo.git(["index-pack", "--stdin", "--strict", "--fix-thin", &format!("--max-input-size={MAX_PACK_BYTES}")]);
@@ -75,18 +87,21 @@ async fn verify(
         return Err(error);
     }
 
-    let mirror = Repo::bare(app.home.mirror(&app.store.known_chat(chat).await?.project_id));
-    let first_parent = format!("{commit}^1");
-    let (on_trunk, parent) = tokio::try_join!(mirror.has_commit(&base), repo.resolve(&first_parent))?;
-    ensure!(on_trunk && parent.as_ref() == Some(&base), "it does not start from the trunk");
-    let mut refs = String::new();
-    for (folder, id) in [("refs/checkpoints", &commit)].into_iter().chain(extras.iter().map(|id| (EXTRAS, id))) {
-        ensure!(repo.has_commit(id).await?, "{id} is not a commit");
-        refs += &format!("update {folder}/{id} {id}\n");
-    }
-    let changes = tokio::time::timeout(COUNT_LIMIT, crate::code::diff::count(&repo, &base, &commit))
-        .await
-        .context("it has too many files")??;
+    let mirror = Repo::bare(app.home.mirror(&chat.project_id));
+    let kept = [("refs/checkpoints", &commit)].into_iter().chain(extras.iter().map(|id| (EXTRAS, id)));
+    let refs: String = kept.clone().map(|(folder, id)| format!("update {folder}/{id} {id}\n")).collect();
+    // A tag would peel to another id.
+    let questions = [format!("{commit}^{{tree}}"), format!("{commit}^1")].into_iter();
+    let facts =
+        repo.git(["rev-parse"]).args(questions.chain(kept.clone().map(|(_, id)| format!("{id}^{{commit}}")))).text();
+    let count = tokio::time::timeout(COUNT_LIMIT, crate::code::diff::count(&repo, &base, &commit));
+    let (on_trunk, facts, changes) = tokio::join!(mirror.has_commit(&base), facts, count);
+    let facts = facts.context("it is not a commit on the trunk")?;
+    let mut facts = facts.lines();
+    let tree = facts.next().unwrap_or_default().to_owned();
+    ensure!(on_trunk? && facts.next() == Some(&base), "it does not start from the trunk");
+    ensure!(facts.eq(kept.map(|(_, id)| id)), "it is not a commit");
+    let changes = changes.context("it has too many files")??;
     repo.git(["update-ref", "--stdin"]).input(refs).run().await?;
-    Ok(Checkpoint { commit, base, extras, changes })
+    Ok(Checkpoint { commit, tree, base, extras, changes })
 }

@@ -2,8 +2,9 @@
 
 use toyon_git::Repo;
 use toyon_proto::api::{NewChat, NewMessage, Sent};
-use toyon_proto::event::{Checkpoint, Event, Pause};
+use toyon_proto::event::{Branch, Checkpoint, Event, Pause};
 
+use super::origin::{self, Commits, Origin};
 use super::{messages, repo, title_of};
 use crate::app::App;
 use crate::auth::{Action, Actor};
@@ -11,7 +12,7 @@ use crate::code::diff;
 use crate::error::{Error, Result};
 use crate::events::Status;
 use crate::ids::new_id;
-use crate::projects::{self, carry, remote, trunk};
+use crate::projects::{self, carry, parts, remote, trunk};
 use crate::store::{self, Project, Role};
 use crate::{agents, standby};
 
@@ -21,17 +22,34 @@ const MAX_GROUP_BYTES: usize = 100;
 pub async fn start(app: &App, actor: &Actor, new: NewChat, pause: Option<Pause>) -> Result<Sent> {
     let carries = new.carry.unwrap_or(false);
     actor.may(if carries { Action::Administer } else { Action::StartChat })?;
-    let project = projects::find(app, &new.project).await?;
-    let agent = &new.agent.map_or_else(|| agents::default_for(app, &actor.user.id), Ok)?;
     if new.group.as_ref().is_some_and(|group| group.is_empty() || group.len() > MAX_GROUP_BYTES) {
         return Err(Error::Invalid(format!("A group takes 1 to {MAX_GROUP_BYTES} bytes.")));
     }
-    let first = NewMessage { replaces: None, ..new.message };
-    let first = messages::compose(app, actor, agent, &actor.user.id, first, &Status::default()).await?;
-    let (title, message, event) = (title_of(&first), first.id.clone(), Event::UserMessage(first));
-    let _only_one = app.locks.lock("start", &message).await;
-    if let Some(chat) = app.store.chat_for_request(&actor.user.id, &message).await? {
-        return Ok(Sent { seq: app.log.append(&chat, event).await?, chat, message });
+    let from = new.from.as_deref().map(str::trim);
+    let project = origin::project(app, actor, new.project.as_deref(), from).await?;
+    let agent = &new.agent.map_or_else(|| agents::default_for(app, &actor.user.id), Ok)?;
+    let request = messages::checked_id(new.message.id.clone())?;
+    let mut first = NewMessage { replaces: None, id: Some(request.clone()), ..new.message };
+    let Origin { title, commits } = match from {
+        Some(from) => origin::read(app, actor, &project, from, &mut first).await?,
+        None => Origin::default(),
+    };
+    if carries && commits.is_some() {
+        return Err(Error::Invalid(
+            "A chat starts either from a branch or with uncommitted changes. Choose one.".into(),
+        ));
+    }
+    let has_nothing_to_say = first.text.trim().is_empty() && first.attachments.as_ref().is_none_or(Vec::is_empty);
+    let first = match commits.is_some() && has_nothing_to_say {
+        true => agents::find(app, agent).map(|_| None)?,
+        false => Some(messages::compose(app, actor, agent, &actor.user.id, first, &Status::default()).await?),
+    };
+    let title = title.or_else(|| first.as_ref().map(title_of)).unwrap_or_default();
+    let (message, event) =
+        (first.as_ref().map(|first| first.id.clone()).unwrap_or_default(), first.map(Event::UserMessage));
+    let _only_one = app.locks.lock("start", &request).await;
+    if let Some(chat) = app.store.chat_for_request(&actor.user.id, &request).await? {
+        return Ok(Sent { seq: app.log.append_all(&chat, Vec::from_iter(event)).await?, chat, message });
     }
 
     let mut notices = Vec::new();
@@ -58,24 +76,26 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat, pause: Option<Pause>)
         profile,
         project_id: &project.id,
         owner_id: &actor.user.id,
-        request: Some(&message),
+        request: Some(&request),
         title: &title,
         agent,
         base: &trunk.commit,
+        branch: commits.as_ref().and_then(|commits| commits.branch.as_deref()),
     };
-    let spare = if carries || profile.is_some() || pause.is_some() {
+    let spare = if carries || commits.is_some() || profile.is_some() || pause.is_some() {
         None
     } else {
         standby::claim(app, &project, &trunk, &row).await?
     };
-    let (chat, mut events) = match spare {
-        Some((chat, catch_up)) => (chat, Vec::from_iter(catch_up)),
-        None if carries => {
+    let (chat, mut events) = match (spare, &commits) {
+        (Some((chat, catch_up)), _) => (chat, Vec::from_iter(catch_up)),
+        (None, Some(commits)) => (row.id.into(), create_from(app, actor, &project, &row, commits).await?),
+        (None, None) if carries => {
             let changes =
                 create_with(app, &row, async |repo| carry::uncommitted(&project, &trunk.commit, repo).await).await?;
             (row.id.into(), vec![changes])
         }
-        None => {
+        (None, None) => {
             repo::create(app, row.id, &project.id)?;
             app.store.add_chat(&row).await?;
             (row.id.into(), Vec::new())
@@ -86,7 +106,7 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat, pause: Option<Pause>)
     }
     let after_message = notices.len() as u64;
     events.extend(pause.map(Event::Paused));
-    events.extend([event].into_iter().chain(notices.into_iter().map(Event::notice)));
+    events.extend(event.into_iter().chain(notices.into_iter().map(Event::notice)));
     Ok(Sent { seq: app.log.append_all(&chat, events).await? - after_message, chat, message })
 }
 
@@ -111,6 +131,7 @@ pub async fn start_with_file(
         title,
         agent: &agents::default_for(app, &actor.user.id)?,
         base: &base,
+        branch: None,
     };
     let add_file = async |repo: &Repo| {
         let blob = repo.git(["hash-object", "-w", "--stdin"]).input(text).text().await?;
@@ -131,12 +152,40 @@ async fn create_with(
     repo::create(app, chat.id, chat.project_id)?;
     let repo = repo::open(app, chat.id);
     let tree = make_tree(&repo).await.inspect_err(|_| _ = std::fs::remove_dir_all(repo.dir()))?;
-    let commit = repo.timeless_commit(&tree, &[chat.base]).await?;
+    Ok(Event::Checkpoint { turn: None, checkpoint: add(app, chat, tree, None).await? })
+}
+
+/// Creates a chat that goes on from `commits`. Returns its first events.
+async fn create_from(
+    app: &App,
+    actor: &Actor,
+    project: &Project,
+    chat: &store::NewChat<'_>,
+    commits: &Commits,
+) -> Result<Vec<Event>> {
+    repo::create(app, chat.id, chat.project_id)?;
+    let repo = repo::open(app, chat.id);
+    let fetched = commits.fetch(app, actor, project, &repo, chat.base).await;
+    let (head, base) = fetched.inspect_err(|_| _ = std::fs::remove_dir_all(repo.dir()))?;
+    // A stranger must not choose what is fetched with the project's credentials.
+    let missing = parts::fetch(app, project, &repo, if commits.branch.is_some() { &head } else { &base }).await;
+    let checkpoint =
+        add(app, &store::NewChat { base: &base, ..*chat }, repo.tree_of(&head).await?, Some(&head)).await?;
+    let branch = Branch { name: chat.branch(), head, work: checkpoint.commit.clone() };
+    let taken_in = Event::BranchTakenIn { branch, pull: commits.pull.clone(), conflicts: Vec::new(), onto: None };
+    Ok([Event::Checkpoint { turn: None, checkpoint }, taken_in]
+        .into_iter()
+        .chain(missing.into_iter().map(Event::notice))
+        .collect())
+}
+
+/// Stores `chat`, whose repository has `tree`. The agent's branch starts at `head`, if not at the base.
+async fn add(app: &App, chat: &store::NewChat<'_>, tree: String, head: Option<&str>) -> Result<Checkpoint> {
+    let repo = repo::open(app, chat.id);
+    let parents: Vec<_> = [chat.base].into_iter().chain(head.filter(|head| *head != chat.base)).collect();
+    let commit = repo.timeless_commit(&tree, &parents).await?;
     repo.git(["update-ref", &format!("refs/checkpoints/{commit}"), &commit]).run().await?;
     let changes = diff::count(&repo, chat.base, &commit).await?;
     app.store.add_chat(chat).await?;
-    Ok(Event::Checkpoint {
-        turn: None,
-        checkpoint: Checkpoint { commit, base: chat.base.into(), extras: None, changes },
-    })
+    Ok(Checkpoint { commit, tree, base: chat.base.into(), extras: None, changes })
 }

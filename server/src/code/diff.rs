@@ -16,15 +16,13 @@ pub struct Range<'a> {
     pub paths: &'a [&'a str],
 }
 
-fn diff_tree(repo: &Repo, format: &[&str], range: &Range) -> Git {
+pub fn diff_tree(repo: &Repo, format: &[&str], range: &Range) -> Git {
     repo.git(["diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"])
         .args(format)
         .args([range.from, range.to, "--"])
         .args(range.paths)
         // Larger files count as binary, so that no diff takes long.
-        .env("GIT_CONFIG_COUNT", "1")
-        .env("GIT_CONFIG_KEY_0", "core.bigFileThreshold")
-        .env("GIT_CONFIG_VALUE_0", "2m")
+        .config("core.bigFileThreshold", "2m")
 }
 
 pub async fn count(repo: &Repo, from: &str, to: &str) -> Result<Changes> {

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use toyon_git::records;
+use toyon_git::Change;
 use toyon_proto::api::{Revert, SaveFile};
 use toyon_proto::event::Event;
 use toyon_proto::link::{Apply, request};
@@ -38,17 +38,13 @@ pub async fn revert(app: &App, actor: &Actor, chat: &str, Revert { paths, seen, 
     let chat = to_drive(app, actor, chat).await?;
     let seen = Files::of(app, &chat, Some(seen)).await?;
     let to = Files::of(app, &chat, Some(to.unwrap_or(latest_checkpoint(&chat).base))).await?;
-    let differences =
-        seen.repo.git(["diff-tree", "-r", "-z", "--no-renames", &seen.commit, &to.commit]).bytes().await?;
     let wanted: HashSet<_> = paths.iter().map(String::as_str).collect();
-    let (mut entries, mut paths, mut fields) = (Vec::new(), Vec::new(), records(&differences));
-    while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
-        let name = String::from_utf8_lossy(path);
-        // A file that `to` lacks has the mode 0, which takes it out of an index.
-        if let [_, mode, _, blob, _] = header.split(|byte| *byte == b' ').collect::<Vec<_>>()[..]
-            && wanted.contains(&*name)
-        {
-            entries.extend([mode, b" ", blob, b"\t", path, b"\0"].concat());
+    let (mut entries, mut paths) = (Vec::new(), Vec::new());
+    // A file that `to` lacks has the mode 0, which takes it out of an index.
+    for Change { mode, id, path } in seen.repo.changes(&seen.commit, &to.commit).await? {
+        let name = String::from_utf8_lossy(&path);
+        if wanted.contains(&*name) {
+            entries.extend([format!("{mode} {id}\t").as_bytes(), &path, b"\0"].concat());
             paths.push(name.into_owned());
         }
     }

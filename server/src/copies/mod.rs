@@ -70,7 +70,9 @@ pub async fn lay_out(app: &App, copy: &Path, project: Option<&str>, snapshot: Op
     if let Some(project) = project {
         let root = app.home.root_view(project).join("tree");
         std::fs::create_dir_all(&root)?;
+        std::fs::create_dir_all(app.home.parts(project))?;
         mounts.push(Mount::read_only(root, layout::ROOT));
+        mounts.push(Mount::read_only(app.home.parts(project), layout::PARTS));
         mounts.push(Mount::read_only(app.home.mirror(project).join("objects"), layout::OBJECTS));
     }
     Ok(mounts)

@@ -142,6 +142,7 @@ async fn build(
         },
         services: link::Services { env: projects::settings::place_variables(""), ..Default::default() },
     };
+    projects::trunk::share(app, project).await;
     let job = Job::start(app, Some(subject), place, progress).await?;
     for command in settings.stages().0 {
         progress.say(format!("Running `{command}`, whose result later chats will share"));

@@ -46,6 +46,12 @@ impl Log {
         self.submit(Append { chat: chat.into(), origin: Origin::Server, events }).await
     }
 
+    /// For where nothing can be awaited. It keeps its place among other appends, unless the log is overloaded.
+    pub fn append_soon(&self, chat: &str, event: Event) {
+        let append = Append { chat: chat.into(), origin: Origin::Server, events: vec![secrets::mask_event(event)] };
+        let _ = self.appends.try_send((append, oneshot::channel().0));
+    }
+
     /// For what the control plane has verified on a worker's behalf. Refused if that worker is out of date.
     pub async fn append_for(&self, chat: &str, worker: &str, event: Event) -> Result<u64> {
         self.submit(Append { chat: chat.into(), origin: Origin::For(worker.into()), events: vec![event] }).await

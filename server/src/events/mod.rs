@@ -70,7 +70,12 @@ pub mod subject {
             Event::Worker { .. } => "worker",
             Event::Command { .. } => "command",
             Event::Server { name, .. } => return Some(format!("server {}", toyon_proto::text::one_line(name, 100))),
-            Event::LandingStarted { .. } | Event::Landed { .. } | Event::LandingFailed { .. } => "landing",
+            Event::Check { .. } => "check",
+            Event::LandingStarted { .. }
+            | Event::Landed { .. }
+            | Event::LandingFailed { .. }
+            | Event::PullUpdated { .. } => "landing",
+            Event::LandingProgress { .. } | Event::WithdrawalRequested { .. } => "landing step",
             Event::SyncRequested { .. } | Event::Synced { .. } => "sync",
             Event::ArchiveRequested { .. } | Event::Archived | Event::ArchiveFailed { .. } | Event::Restored { .. } => {
                 "archive"

@@ -71,6 +71,7 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
                 | Event::Checkpoint { .. }
                 | Event::AgentOffers(_)
                 | Event::ContextUsed { .. }
+                | Event::LandingDrafted { .. }
                 | Event::OutboundRefused { .. }
         );
         subjects.extend(subject::of(&event).map(|subject| (subject, last_seq)));

@@ -21,7 +21,10 @@ use crate::app::App;
 use crate::auth::{self, Action, Actor};
 use crate::error::{Error, Result};
 use crate::serve::Stop;
-use crate::{accounts, agents, chats, code, gateway, landing, notifications, projects, search, spend, uploads};
+use crate::{
+    accounts, agents, chats, code, credentials, gateway, landing, notifications, projects, pulls, search, spend,
+    uploads,
+};
 
 const MAX_BODY_BYTES: usize = 2 << 20;
 
@@ -40,6 +43,8 @@ fn documented_routes() -> OpenApiRouter<App> {
         .merge(chats::routes::routes())
         .merge(code::routes::routes())
         .merge(landing::routes::routes())
+        .merge(pulls::routes::routes())
+        .merge(credentials::routes::routes())
         .merge(uploads::routes())
         .merge(search::routes())
         .merge(notifications::routes::routes())
@@ -67,6 +72,7 @@ pub fn openapi() -> utoipa::openapi::OpenApi {
 pub fn router() -> Router<App> {
     let unknown = async || Error::NotFound("There is no such route. /api/v1/openapi.json lists them.".into());
     Router::from(documented_routes())
+        .merge(chats::git_http::routes())
         .route("/healthz", get(health))
         .route("/api/v1/openapi.json", get(async || Json(openapi())))
         .route(

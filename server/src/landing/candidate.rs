@@ -1,126 +1,95 @@
-//! Builds the commit that the trunk would move to.
+//! Builds the commit that the trunk, or a pull request's branch, would move to.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
-use anyhow::Context;
-use toyon_git::{Identity, Repo, records};
+use toyon_git::Repo;
+use toyon_proto::event::Obstacle;
 use toyon_proto::settings::Method;
 
-use super::Failure;
-use crate::app::App;
-use crate::auth;
-use crate::chats::repo;
-use crate::error::{Error, Result};
-use crate::events::Landing;
-use crate::projects::checkout::Checkout;
+use super::attempt::Onto;
+use super::author::Author;
+use super::hooks::{self, Commit};
+use super::{Entry, Failure};
+use crate::error::Result;
 use crate::projects::trunk::Trunk;
-use crate::store::{Chat, Project};
 
 const MAX_REPLAYED_COMMITS: &str = "200";
 
-pub async fn build(
-    app: &App,
-    chat: &Chat,
-    project: &Project,
-    trunk: &Trunk,
-    landing: &Landing,
-) -> Result<String, Failure> {
-    let repo = repo::open(app, &chat.id);
-    let (base, work) = (landing.checkpoint.base.as_str(), landing.checkpoint.commit.as_str());
-    // Some conflicts have no markers, such as those in binary files.
-    let unresolved = match chat.status.conflicts.clone() {
-        untouched if !untouched.is_empty() => untouched,
-        _ => with_markers(&repo, base, work).await?,
-    };
-    if !unresolved.is_empty() {
-        let reason =
-            format!("Conflicts remain in {}. Ask the agent to resolve them, then land again.", unresolved.join(", "));
-        return Err(Error::Conflict(reason).into());
+/// The tree of `onto` with the changes from `base` to `work`.
+pub async fn combine(entry: &Entry, base: &str, onto: &str, work: &str) -> Result<String, Failure> {
+    let (repo, trunk) = (entry.repo(), &entry.project.trunk);
+    if base == onto && work == entry.landing.checkpoint.commit {
+        return Ok(entry.landing.checkpoint.tree.clone());
     }
-    let merged = repo.merge(base, &trunk.commit, work).await?;
+    let (merged, before) = tokio::try_join!(repo.merge(base, onto, work), repo.tree_of(onto))?;
     if !merged.conflicts.is_empty() {
-        let reason = format!(
-            "{} has changed the same lines. Sync this chat with it (`toyon chat sync {}`), have the agent resolve \
-             the conflicts, then land again.",
-            project.trunk, chat.id
-        );
-        return Err(Failure { reason, conflicts: merged.conflicts });
+        let reason = format!("{trunk} has changed the same lines. Land again when the agent has resolved that.");
+        return Err(Failure { conflicts: merged.conflicts, ..Failure::new(Obstacle::Conflict, reason) });
     }
-    if merged.tree == repo.tree_of(&trunk.commit).await? {
-        return Err(
-            Error::Conflict(format!("There is nothing to land: {} already has these changes.", project.trunk)).into()
-        );
+    if merged.tree == before {
+        // The sync that follows shows the same.
+        let reason = format!("There is nothing to land: {trunk} already has these changes.");
+        return Err(Failure::new(Obstacle::Conflict, reason));
     }
+    Ok(merged.tree)
+}
 
-    let author = author(app, project, &landing.by.id).await?;
-    let finish = async |parent: &str, tree: &str| match repo.tree_of(parent).await? == tree {
-        true => Ok(parent.to_owned()),
-        false => repo.commit(tree, &[parent], &landing.message, &author).await,
+pub async fn for_trunk(entry: &Entry, trunk: &Trunk, onto: &Onto, tree: String) -> Result<String, Failure> {
+    let (repo, work, author) = (entry.repo(), &entry.landing.checkpoint, Author::of(entry, trunk).await?);
+    let wanted = Commit { tree, message: entry.request().await?.message };
+    let Commit { tree, message } = hooks::run(entry, trunk, &author, onto, wanted).await?;
+    let onto = onto.commit.as_str();
+    let finish = async |parent: String, tree: &str| match repo.tree_of(&parent).await? == tree {
+        true => Ok(parent),
+        false => author.commit(&repo, tree, &[&parent], &message).await,
     };
-    let commit = match trunk.settings.land.method {
-        Method::Squash => finish(&trunk.commit, &merged.tree).await?,
+    Ok(match trunk.settings.land.method {
+        Method::Squash => author.commit(&repo, &tree, &[onto], &message).await?,
         // If the trunk was rewritten, a branch on the old base would bring back what was taken out.
-        Method::Merge if repo.is_ancestor(base, &trunk.commit).await? => {
-            let branch = finish(&replay(&repo, base, work, base, &author).await?, &repo.tree_of(work).await?).await?;
-            let message = format!("Merge {}\n\n{}", chat.branch, landing.message);
-            repo.commit(&merged.tree, &[&trunk.commit, &branch], &message, &author).await?
+        Method::Merge if repo.is_ancestor(&work.base, onto).await? => {
+            let own = replay(&repo, &work.base, &work.commit, &work.base, &author).await?;
+            let branch = finish(own, &work.tree).await?;
+            author.commit(&repo, &tree, &[onto, &branch], &format!("Merge {}\n\n{message}", entry.chat.branch)).await?
         }
         Method::Merge | Method::Rebase => {
-            finish(&replay(&repo, base, work, &trunk.commit, &author).await?, &merged.tree).await?
+            finish(replay(&repo, &work.base, &work.commit, onto, &author).await?, &tree).await?
         }
+    })
+}
+
+/// The chat's files as they are, on top of the branch's `head`, so that no push is ever forced.
+pub async fn for_branch(entry: &Entry, trunk: &Trunk, head: Option<&str>) -> Result<String, Failure> {
+    let (repo, work, author) = (entry.repo(), &entry.landing.checkpoint, Author::of(entry, trunk).await?);
+    let wanted = Commit { tree: work.tree.clone(), message: entry.request().await?.message };
+    let base = Onto { commit: work.base.clone(), chat: None, ahead: 0 };
+    let Commit { tree, message } = hooks::run(entry, trunk, &author, &base, wanted).await?;
+    let parent = match head {
+        Some(head) => head.into(),
+        None if trunk.settings.land.method == Method::Squash => work.base.clone(),
+        None => replay(&repo, &work.base, &work.commit, &work.base, &author).await?,
     };
-    Ok(commit)
+    Ok(match repo.is_ancestor(&work.base, &parent).await? {
+        true if repo.tree_of(&parent).await? == tree => parent,
+        true => author.commit(&repo, &tree, &[&parent], &message).await?,
+        // The chat has synced since its last push.
+        false => author.commit(&repo, &tree, &[&parent, &work.base], &message).await?,
+    })
 }
 
 /// Repeats the agent's own commits on `onto`, in the lander's name, for as long as they apply. The caller commits
 /// whatever is left.
-async fn replay(repo: &Repo, base: &str, work: &str, onto: &str, author: &Identity) -> anyhow::Result<String> {
+async fn replay(repo: &Repo, base: &str, work: &str, onto: &str, author: &Author) -> Result<String> {
     let mut tip = onto.to_owned();
     let Some(head) = repo.resolve(&format!("{work}^2")).await? else { return Ok(tip) };
-    let list = repo.git([
-        "rev-list",
-        "--reverse",
-        "--first-parent",
-        "--max-count",
-        MAX_REPLAYED_COMMITS,
-        &format!("{base}..{head}"),
-    ]);
+    let list = repo.git(["rev-list", "--reverse", "--first-parent", "--max-count", MAX_REPLAYED_COMMITS]);
     let mut previous = base.to_owned();
-    for commit in list.text().await?.lines() {
+    for commit in list.args([format!("{base}..{head}")]).text().await?.lines() {
         let merged = repo.merge(&previous, &tip, commit).await?;
         if !merged.conflicts.is_empty() {
             break;
         }
         if merged.tree != repo.tree_of(&tip).await? {
-            let message = repo.git(["show", "--no-patch", "--no-show-signature", "--format=%B", commit]).text().await?;
-            tip = repo.commit(&merged.tree, &[&tip], &message, author).await?;
+            tip = author.commit(repo, &merged.tree, &[&tip], &repo.message_of(commit).await?).await?;
         }
         previous = commit.into();
     }
     Ok(tip)
-}
-
-/// The files in which `commit` has a sync's conflict markers.
-async fn with_markers(repo: &Repo, base: &str, commit: &str) -> anyhow::Result<Vec<String>> {
-    const MARKER: &str = "^(<{7}|>{7}) [0-9a-f]{40}";
-    let touched = repo.git(["diff-tree", "-r", "-z", "--name-only", "-G", MARKER, base, commit]).bytes().await?;
-    if touched.is_empty() {
-        return Ok(Vec::new());
-    }
-    let search =
-        repo.git(["grep", "-z", "-l", "-E", MARKER, commit, "--"]).args(records(&touched).map(OsStr::from_bytes));
-    let found = search.answer().await?.unwrap_or_default();
-    Ok(records(found.as_bytes()).map(|hit| String::from_utf8_lossy(&hit[commit.len() + 1..]).into_owned()).collect())
-}
-
-/// In their own checkout, the server's owner is whoever git takes them for there.
-async fn author(app: &App, project: &Project, user: &str) -> Result<Identity> {
-    let mut author = auth::git_identity(&app.store.user(user).await?.context("an unknown user")?);
-    if project.local && user == app.owner_id {
-        let repo = Checkout::of(project).repo;
-        author.name = repo.git(["config", "user.name"]).answer().await?.unwrap_or(author.name);
-        author.email = repo.git(["config", "user.email"]).answer().await?.unwrap_or(author.email);
-    }
-    Ok(author)
 }

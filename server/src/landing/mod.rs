@@ -1,103 +1,114 @@
 //! Moves the trunk to a chat's work: only to a tree that passed `check`, and only from the commit it was built on.
 
-mod advance;
+pub mod advance;
+pub mod advice;
+mod attempt;
+mod author;
 mod candidate;
-mod check;
+pub mod draft;
+mod findings;
+mod fresh;
+mod hooks;
+pub mod intent;
+mod queue;
 pub mod routes;
+mod secrets;
+mod start;
 
-use toyon_proto::event::Event;
-use toyon_proto::settings::Route;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use anyhow::anyhow;
+use futures::StreamExt;
+use tokio::sync::Notify;
+use toyon_git::Repo;
+use toyon_proto::event::{Event, Obstacle};
+
+pub use self::findings::Findings;
+pub use self::fresh::after_landing;
 use crate::app::App;
-use crate::chats::{self, repo};
+use crate::chats::repo;
 use crate::error::{Error, Result};
 use crate::events::Landing;
-use crate::projects::{remote, trunk};
-use crate::store::Chat;
-
-/// How often the trunk may move under a landing before it gives up.
-const TRIES: u32 = 5;
+use crate::store::{Chat, Project};
 
 /// Why a landing did not happen. Nothing has changed.
-struct Failure {
+#[derive(Default)]
+pub struct Failure {
     reason: String,
+    obstacle: Obstacle,
     conflicts: Vec<String>,
+    log: Option<String>,
+}
+
+impl Failure {
+    pub fn new(obstacle: Obstacle, reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), obstacle, ..Self::default() }
+    }
 }
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self { reason: error.into().to_string(), conflicts: Vec::new() }
+        Self::new(Obstacle::Other, error.into().to_string())
     }
 }
 
-pub async fn suggested_message(app: &App, chat: &Chat) -> Result<String> {
-    match &chat.status.topic {
-        Some(message) => Ok(chats::title_of(&chats::message(app, &chat.id, message).await?)),
-        None => Ok(chat.title.clone()),
+/// A chat in its project's queue.
+#[derive(Clone)]
+pub struct Entry {
+    pub app: App,
+    pub project: Project,
+    pub chat: Chat,
+    pub landing: Landing,
+}
+
+/// The rest of what the person asked for.
+pub struct Request {
+    pub message: String,
+    pub recap: String,
+    pub when_ready: bool,
+}
+
+impl Entry {
+    fn key(&self) -> (String, u64) {
+        (self.chat.id.clone(), self.landing.seq)
     }
-}
 
-/// Carries a started landing to its end. After a crash it is simply called again.
-pub async fn finish(app: &App, chat: &Chat, landing: &Landing) -> Result<()> {
-    let _one_per_project = app.locks.lock("landing", &chat.project_id).await;
-    let event = land(app, chat, landing).await;
-    let event = event.unwrap_or_else(|Failure { reason, conflicts }| Event::LandingFailed { reason, conflicts });
-    let has_landed = matches!(event, Event::Landed { .. });
-    app.log.append(&chat.id, event).await?;
-    if has_landed {
-        repo::open(app, &chat.id).git(["update-ref", "-d", &attempt_ref(landing)]).run().await?;
+    pub fn repo(&self) -> Repo {
+        repo::open(&self.app, &self.chat.id)
     }
-    Ok(())
-}
 
-/// Set before the trunk moves, so that a landing whose success was never recorded is recognised, not repeated.
-fn attempt_ref(landing: &Landing) -> String {
-    format!("refs/landings/{}", landing.checkpoint.commit)
-}
+    pub async fn log(&self, event: Event) -> Result<()> {
+        self.app.log.append(&self.chat.id, event).await.map(drop)
+    }
 
-async fn land(app: &App, chat: &Chat, landing: &Landing) -> Result<Event, Failure> {
-    let project = app.store.project_of(chat).await?;
-    let repo = repo::open(app, &chat.id);
-    let attempt = attempt_ref(landing);
-    let mut refused: Option<(String, Error)> = None;
-    for _ in 0..TRIES {
-        let trunk = trunk::refresh(app, &project, remote::LIMIT).await?;
-        let commit = match repo.resolve(&attempt).await? {
-            Some(earlier) if repo.is_ancestor(&earlier, &trunk.commit).await? => earlier,
-            _ => {
-                if let Some((_, error)) = refused.take().filter(|(tip, _)| *tip == trunk.commit) {
-                    return Err(error.into());
-                }
-                if trunk.route == Route::Pr {
-                    let advice = "Toyon cannot open pull requests yet. Set land.route to merge or push.";
-                    return Err(Error::Invalid(advice.into()).into());
-                }
-                let commit = candidate::build(app, chat, &project, &trunk, landing).await?;
-                repo.git(["update-ref", &attempt, &commit]).run().await?;
-                let passed = check::run(app, chat, &project, &trunk, &commit).await?;
-                if let Err(error) = advance::trunk(&project, &trunk, &repo, &attempt, &commit).await {
-                    refused = Some((trunk.commit, error));
-                    continue;
-                }
-                if let Err(error) = trunk::note_landing(app, &project, &repo, &attempt).await {
-                    tracing::warn!("the mirror is behind a landing: {error}");
-                }
-                tokio::spawn(check::after_landing(
-                    app.clone(),
-                    chat.clone(),
-                    project.clone(),
-                    trunk.clone(),
-                    commit.clone(),
-                    passed,
-                ));
-                commit
+    pub async fn request(&self) -> Result<Request> {
+        match self.app.store.event_at(&self.chat.id, self.landing.seq).await? {
+            Some(Event::LandingStarted { message, recap, when_ready, .. }) => {
+                Ok(Request { message, recap, when_ready })
             }
-        };
-        let pushed = trunk.route != Route::Merge;
-        if pushed && let Err(error) = advance::checkout_after_push(&project, &commit).await {
-            app.log.append(&chat.id, Event::notice(error.to_string())).await?;
+            _ => Err(anyhow!("a landing is missing from the log").into()),
         }
-        return Ok(Event::Landed { commit, trunk: project.trunk, pushed });
     }
-    Err(Error::Conflict(format!("{} kept moving while this was checked. Land again.", project.trunk)).into())
+}
+
+/// Keeps each project's queue moving. The queue is its chats' logs, so a restart finds it as it was.
+pub async fn run(app: App) {
+    let mut chats = std::pin::pin!(app.log.watch_chats());
+    let (mut queues, mut queued) = (HashMap::<String, Arc<Notify>>::new(), HashSet::new());
+    while let Some(chat) = chats.next().await {
+        let was_queued = queued.remove(&chat.id);
+        if was_queued || chat.status.landing.is_some() {
+            let start = |project: &String| queue::start(app.clone(), project.clone());
+            queues.entry(chat.project_id).or_insert_with_key(start).notify_one();
+        }
+        queued.extend(chat.status.landing.map(|_| chat.id));
+    }
+}
+
+/// Once the server is winding down, waits for any trunk that is being moved.
+pub async fn come_to_rest(app: &App) {
+    for project in app.store.projects().await.unwrap_or_default() {
+        drop(app.locks.lock(queue::LOCK, &project.id).await);
+    }
 }

@@ -8,8 +8,8 @@ mod webhook;
 use std::time::Duration;
 
 use futures::StreamExt;
-use toyon_proto::api::{ChatState, Notification, NotificationKind};
-use toyon_proto::event::{Event, TurnOutcome};
+use toyon_proto::api::{ChatState, CheckState, Notification, NotificationKind};
+use toyon_proto::event::{CommandState, Event, TurnOutcome};
 use toyon_proto::text::one_line;
 
 pub use self::push::Pusher;
@@ -65,7 +65,12 @@ fn describe(chat: &Chat, event: Event) -> Option<(NotificationKind, String)> {
             (NotificationKind::Asks, format!("Allow this? {title}"))
         }
         (Event::QuestionAsked { text, .. }, ChatState::Waiting) => (NotificationKind::Asks, text),
-        (Event::TurnEnded { outcome: TurnOutcome::Done, .. }, ChatState::Idle) => {
+        // The check's end is the news.
+        (Event::TurnEnded { outcome: TurnOutcome::Done, .. }, _) if chat.status.check.running.is_some() => return None,
+        (
+            Event::TurnEnded { outcome: TurnOutcome::Done, .. } | Event::Check { state: CommandState::Passed, .. },
+            ChatState::Idle,
+        ) => {
             let body = match latest_checkpoint(chat).changes.files {
                 0 => "Finished, with no changes.".into(),
                 1 => "Finished. 1 file is ready to land.".into(),
@@ -73,14 +78,22 @@ fn describe(chat: &Chat, event: Event) -> Option<(NotificationKind, String)> {
             };
             (NotificationKind::Finished, body)
         }
+        (Event::Check { command, .. }, ChatState::Idle) => failed("Finished, but the check fails:", Some(command)),
+        (Event::PullChanged { pull }, _) if pull.checks == Some(CheckState::Failed) => {
+            failed(&format!("A check of pull request #{} failed.", pull.number), None)
+        }
+        (Event::PullChanged { pull }, _) => {
+            (NotificationKind::Asks, format!("Pull request #{} has new comments.", pull.number))
+        }
+        (Event::Landed { pull: Some(number), .. }, _) => {
+            (NotificationKind::Finished, format!("Pull request #{number} was merged."))
+        }
         (Event::TurnEnded { .. }, ChatState::Waiting) => (NotificationKind::Asks, "A plan is ready to approve.".into()),
         (Event::ChatsProposed { .. }, _) => (NotificationKind::Asks, "The agent proposes new chats.".into()),
         (Event::Paused(pause), _) if chat.status.paused.is_some() => failed("Paused.", Some(pause.text)),
         (Event::TurnEnded { outcome: TurnOutcome::Failed, error, .. }, _) => failed("The turn failed.", error),
         (Event::Worker { reason, .. }, ChatState::Failed) => failed("It could not start.", reason),
-        (Event::LandingFailed { reason, .. }, ChatState::Idle | ChatState::Failed) => {
-            failed("It did not land.", Some(reason))
-        }
+        (Event::LandingFailed { reason, .. }, _) if chat.status.held => failed("It did not land.", Some(reason)),
         _ => return None,
     })
 }

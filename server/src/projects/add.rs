@@ -4,31 +4,53 @@ use toyon_git::Repo;
 use toyon_proto::api::NewProject;
 
 use super::checkout::{self, Checkout};
-use super::{create_bare, remote, trunk};
+use super::remote::{self, Remote};
+use super::{clone, create_bare, forge, trunk};
 use crate::app::App;
 use crate::auth::{Action, Actor};
+use crate::credentials::{self, Acting, Secret};
 use crate::error::{Error, Result};
 use crate::ids::new_id;
-use crate::secrets;
 use crate::store::Project;
 
 /// Adding the same repository again returns the project that it already is.
 pub async fn add(app: &App, actor: &Actor, new: NewProject) -> Result<Project> {
     actor.may(Action::Administer)?;
-    let mut project = locate(new.location.trim()).await?;
-    secrets::remember_credential(project.credential.as_deref());
-    let _only_one = app.locks.lock("add", &project.location).await;
-    if let Some(known) = app.store.projects().await?.into_iter().find(|known| known.location == project.location) {
-        return again(app, known, project.credential, new.trunk).await;
+    let (found, secret) = locate(actor, new.location.trim()).await?;
+    let address = |project: &Project| credentials::address::of(&project.location).unwrap_or(project.location.clone());
+    let _only_one = app.locks.lock("add", &address(&found)).await;
+    let known = app.store.projects().await?.into_iter().find(|known| address(known) == address(&found));
+    let (is_new, mut project) = (known.is_none(), known.unwrap_or(found));
+    if !is_new && new.trunk.as_ref().is_some_and(|trunk| *trunk != project.trunk) {
+        let Project { name, trunk, .. } = project;
+        return Err(Error::Conflict(format!(
+            "This is already the project {name}, whose trunk is {trunk}. Leave out --trunk."
+        )));
     }
-    project.trunk = match new.trunk {
-        Some(trunk) => trunk,
-        None if project.local => Checkout::of(&project).default_branch().await?,
-        None => remote::default_branch(&project).await?,
+    if let Some(secret) = secret {
+        let mut remote = Remote::of(app, &project, Acting::Reader(None)).await?;
+        remote.secret = Some(secret.clone());
+        remote.branches().await?;
+        credentials::save(app, credentials::SHARED, address(&project), &secret, None).await?;
+    }
+    if let Some(kind) = new.forge {
+        project.forge = Some(forge::named(app, &project, kind, new.forge_url.as_deref()).await?);
+    }
+    if is_new {
+        return create(app, project, new.trunk).await;
+    }
+    app.store.update_project(&project).await?;
+    Ok(project)
+}
+
+async fn create(app: &App, mut project: Project, trunk: Option<String>) -> Result<Project> {
+    let remote = if project.local { None } else { Some(Remote::of(app, &project, Acting::Reader(None)).await?) };
+    project.trunk = match (trunk, &remote) {
+        (Some(trunk), _) => trunk,
+        (None, Some(remote)) => remote.default_branch().await?,
+        (None, None) => Checkout::of(&project).default_branch().await?,
     };
-    if project.trunk.starts_with('-')
-        || Repo::at("/").git(["check-ref-format", &format!("refs/heads/{}", project.trunk)]).run().await.is_err()
-    {
+    if !is_branch_name(&project.trunk).await {
         return Err(Error::Invalid(format!(
             "\"{}\" is not a branch name. Name the trunk with --trunk.",
             project.trunk
@@ -37,7 +59,16 @@ pub async fn add(app: &App, actor: &Actor, new: NewProject) -> Result<Project> {
 
     let mirror = app.home.mirror(&project.id);
     create_bare(&mirror)?;
-    if let Err(error) = trunk::refresh(app, &project, remote::CLONE_LIMIT).await {
+    let fill = async {
+        if let Some(remote) = &remote {
+            clone::run(app, &project, remote).await?;
+            if project.forge.is_none() {
+                project.forge = forge::recognise(app, &project.location).await?;
+            }
+        }
+        trunk::refresh(app, &project, remote::LIMIT).await
+    };
+    if let Err(error) = fill.await {
         std::fs::remove_dir_all(mirror)?;
         return Err(error);
     }
@@ -46,27 +77,16 @@ pub async fn add(app: &App, actor: &Actor, new: NewProject) -> Result<Project> {
     let mut names = [project.name.clone()].into_iter().chain((2..).map(|n| format!("{}-{n}", project.name)));
     let name = names.find(|name| !taken.contains(name)).expect("endless");
     let project = Project { name, ..project };
-    app.store.add_project(&project, &actor.user.id).await?;
+    app.store.add_project(&project).await?;
     app.reconciler.nudge_projects();
     Ok(project)
 }
 
-async fn again(app: &App, mut known: Project, credential: Option<String>, trunk: Option<String>) -> Result<Project> {
-    if trunk.is_some_and(|trunk| trunk != known.trunk) {
-        let Project { name, trunk, .. } = known;
-        return Err(Error::Conflict(format!(
-            "This is already the project {name}, whose trunk is {trunk}. Leave out --trunk."
-        )));
-    }
-    if credential.is_some() {
-        known.credential = credential;
-        remote::default_branch(&known).await?;
-        app.store.update_project(&known).await?;
-    }
-    Ok(known)
+pub async fn is_branch_name(name: &str) -> bool {
+    !name.starts_with('-') && Repo::at("/").git(["check-ref-format", &format!("refs/heads/{name}")]).run().await.is_ok()
 }
 
-async fn locate(text: &str) -> Result<Project> {
+async fn locate(actor: &Actor, text: &str) -> Result<(Project, Option<Secret>)> {
     let (location, local, credential) = if text.starts_with('/') {
         let (folder, is_bare) = checkout::find_repository(Path::new(text)).await?;
         (folder, !is_bare, None)
@@ -76,14 +96,16 @@ async fn locate(text: &str) -> Result<Project> {
     };
     let last = location.trim_end_matches(['/']).rsplit(['/', ':']).next().unwrap_or_default();
     let name = Some(last.trim_end_matches(".git")).filter(|name| !name.is_empty()).unwrap_or("project").to_owned();
-    Ok(Project {
+    let project = Project {
         id: new_id(),
         name,
         location,
         local,
-        credential,
+        forge: None,
+        added_by: actor.user.id.clone(),
         trunk: String::new(),
         settings: None,
         outbound: Default::default(),
-    })
+    };
+    Ok((project, credential))
 }

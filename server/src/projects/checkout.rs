@@ -1,5 +1,6 @@
 //! A person's own checkout. Toyon reads it, and moves its trunk forward only as a careful `git pull` would.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use toyon_git::{Repo, records};
@@ -39,7 +40,11 @@ pub async fn find_repository(path: &Path) -> Result<(String, bool)> {
 
 impl Checkout {
     pub fn of(project: &Project) -> Self {
-        Self { repo: Repo::at(&project.location), trunk: project.trunk.clone() }
+        Self::at(&project.location, &project.trunk)
+    }
+
+    pub fn at(folder: &str, trunk: &str) -> Self {
+        Self { repo: Repo::at(folder), trunk: trunk.into() }
     }
 
     fn trunk_ref(&self) -> String {
@@ -77,22 +82,47 @@ impl Checkout {
         })
     }
 
-    /// The name of the remote that the trunk is pushed to.
-    pub async fn remote(&self) -> Result<String> {
-        let configured = self.repo.git(["config", &format!("branch.{}.remote", self.trunk)]).answer().await?;
-        let name = configured.filter(|name| name != ".").unwrap_or_else(|| "origin".into());
-        if self.repo.git(["config", &format!("remote.{name}.url")]).answer().await?.is_none() {
-            let folder = self.repo.dir().display();
-            return Err(Error::Invalid(format!(
-                "land.route needs a remote, and {folder} has none named {name}. Add it, or use the route merge."
-            )));
+    /// Git's settings there, by key. Sections and names are in lower case.
+    pub async fn settings(&self) -> Result<HashMap<String, String>> {
+        let listing = self.repo.git(["config", "--list", "--show-scope", "-z"]).bytes().await?;
+        let (mut fields, mut settings) = (records(&listing).map(String::from_utf8_lossy), HashMap::new());
+        while let (Some(scope), Some(setting)) = (fields.next(), fields.next()) {
+            let (key, value) = setting.split_once('\n').unwrap_or((&setting, "true"));
+            // Those are Toyon's own.
+            if scope != "command" {
+                settings.insert(key.into(), value.into());
+            }
         }
-        Ok(name)
+        Ok(settings)
     }
 
-    /// Copies the objects of `reference` from one of Toyon's repositories.
-    pub async fn receive(&self, from: &Repo, reference: &str) -> Result<()> {
-        Ok(self.repo.fetch(from.dir(), reference).run().await?)
+    /// The name and the URL of the remote that the trunk is pushed to.
+    pub async fn remote(&self) -> Result<(String, String)> {
+        let mut settings = self.settings().await?;
+        let configured = settings.remove(&format!("branch.{}.remote", self.trunk));
+        let name = configured.filter(|name| name != ".").unwrap_or_else(|| "origin".into());
+        let url = settings.remove(&format!("remote.{name}.url")).ok_or_else(|| {
+            let folder = self.repo.dir().display();
+            Error::Invalid(format!(
+                "land.route needs a remote, and {folder} has none named {name}. Add it, or use the route merge."
+            ))
+        })?;
+        Ok((name, url))
+    }
+
+    /// The `.git` that its working trees share. A bare repository is its own.
+    pub async fn git_dir(&self) -> Result<PathBuf> {
+        let usual = self.repo.dir().join(".git");
+        if usual.is_dir() {
+            return Ok(usual);
+        }
+        Ok(self.repo.git(["rev-parse", "--path-format=absolute", "--git-common-dir"]).text().await?.into())
+    }
+
+    /// Copies the objects of `commit` from one of Toyon's repositories.
+    pub async fn receive(&self, from: &Repo, commit: &str) -> Result<()> {
+        // The newer protocol serves any commit by its id.
+        Ok(self.repo.fetch(from.dir(), commit).config("protocol.version", "2").run().await?)
     }
 
     /// Fails if moving the trunk to `commit` would touch uncommitted work.

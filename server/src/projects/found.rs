@@ -36,7 +36,7 @@ pub async fn blank(app: &App, actor: &Actor, BlankProject { description, name }:
     let folder = folders.find(|folder| !folder.exists()).expect("endless");
     let readme = |draft: &Path| std::fs::write(draft.join("README.md"), format!("# {name}\n\n{description}\n"));
     create(app, actor, &folder, "Start the project", readme).await?;
-    super::add::add(app, actor, NewProject { location: folder.to_string_lossy().into(), trunk: None }).await
+    super::add::add(app, actor, NewProject { location: folder.to_string_lossy().into(), ..Default::default() }).await
 }
 
 /// Makes a repository at `folder`, whose one commit holds the files that `fill` writes.

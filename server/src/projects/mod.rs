@@ -1,11 +1,14 @@
 //! Projects: where the code comes from, and where it lands.
 
-mod add;
+pub mod add;
 pub mod carry;
 pub mod checkout;
+mod clone;
+pub mod forge;
 mod found;
 pub mod guess;
 pub mod inputs;
+pub mod parts;
 pub mod remote;
 pub mod routes;
 mod sample;
@@ -16,6 +19,7 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use toyon_git::{OLDEST_VERSION, Repo};
+use toyon_proto::api::Site;
 
 use crate::app::App;
 use crate::error::{Error, Result};
@@ -32,7 +36,21 @@ pub struct Known {
     /// By commit.
     settings: Memo<Option<Arc<File>>>,
     /// By commit and question.
-    digests: Memo<String>,
+    pub digests: Memo<String>,
+    /// By a checkout's remote.
+    sites: Memo<Option<Site>>,
+    /// By project: the commit that workers see as the trunk's files.
+    shown: Memo<String>,
+    /// By project and commit.
+    parts: Memo<parts::Fetched>,
+    clones: clone::Clones,
+}
+
+impl Known {
+    /// What could not be fetched may be now.
+    pub fn forget_failures(&self) {
+        self.parts.clear();
+    }
 }
 
 pub async fn find(app: &App, id_or_name: &str) -> Result<Project> {

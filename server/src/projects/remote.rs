@@ -1,12 +1,16 @@
 //! Talking to a project's remote, with credentials that appear in no URL or argument.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use toyon_git::{Git, Repo};
 use url::Url;
 
+use super::checkout::Checkout;
+use crate::app::App;
+use crate::credentials::ssh::KeyFile;
+use crate::credentials::{self, Acting, Secret};
 use crate::error::{Error, Result};
 use crate::store::Project;
 
@@ -16,7 +20,7 @@ pub const LIMIT: Duration = Duration::from_mins(2);
 pub const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Returns the address without its credential, and the credential.
-pub fn parse(text: &str) -> Result<(String, Option<String>)> {
+pub fn parse(text: &str) -> Result<(String, Option<Secret>)> {
     let invalid =
         || Error::Invalid("That is neither an absolute path on the server nor a git URL. Give one of those.".into());
     if !text.contains("://") {
@@ -30,45 +34,145 @@ pub fn parse(text: &str) -> Result<(String, Option<String>)> {
     let mut url = Url::parse(text).map_err(|_| invalid())?;
     match url.scheme() {
         "http" | "https" if !url.username().is_empty() || url.password().is_some() => {
-            let credential = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+            let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+            let secret = match url.password() {
+                Some(password) => Secret::token(Some(decoded(url.username())), decoded(password)),
+                None => Secret::token(None, decoded(url.username())),
+            };
+            secret.remember();
             let _ = (url.set_username(""), url.set_password(None));
-            Ok((url.into(), Some(percent_decode_str(&credential).decode_utf8_lossy().into_owned())))
+            Ok((url.into(), Some(secret)))
         }
         "http" | "https" | "ssh" | "git" | "file" if url.password().is_none() => Ok((text.into(), None)),
         _ => Err(invalid()),
     }
 }
 
-/// Runs `git`, which reaches the project's remote.
-pub async fn run(project: &Project, mut git: Git, limit: Duration) -> Result<String> {
-    if let Some(credential) = &project.credential {
-        git = git
-            .env("GIT_CONFIG_COUNT", "2")
-            .env("GIT_CONFIG_KEY_0", "http.extraHeader")
-            .env("GIT_CONFIG_VALUE_0", format!("Authorization: Basic {}", BASE64_STANDARD.encode(credential)))
-            // The header would follow a redirect to any host.
-            .env("GIT_CONFIG_KEY_1", "http.followRedirects")
-            .env("GIT_CONFIG_VALUE_1", "false");
-    }
-    let answer = tokio::time::timeout(limit, git.text()).await;
-    answer.unwrap_or_else(|_| Err(anyhow::anyhow!("no answer in {limit:?}"))).map_err(|error| {
-        Error::Conflict(format!(
-            "The remote of {} said no. Check its address and the server's access to it.\n{error:#}",
-            project.name
-        ))
-    })
+pub struct Remote {
+    /// Without a credential.
+    pub url: String,
+    pub secret: Option<Secret>,
+    /// A person's checkout and its name there. Git then runs in the checkout, whose settings may hold the way in.
+    through: Option<(Checkout, String)>,
+    known_hosts: PathBuf,
 }
 
-pub async fn default_branch(project: &Project) -> Result<String> {
-    let refs = run(project, Repo::at("/").git(["ls-remote", "--symref", "--", &project.location]), LIMIT).await?;
-    let branches: Vec<_> =
-        refs.lines().filter_map(|line| line.split_once("\trefs/heads/")).map(|(_, name)| name).collect();
-    let head = refs.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
-    // A bare repository's HEAD often names a branch that was never pushed.
-    let usual = [head, Some("main"), Some("master")].into_iter().flatten().find(|name| branches.contains(name));
-    let branch = usual.or(branches.first().copied()).map(String::from);
-    branch
-        .ok_or_else(|| Error::Invalid(format!("{} has no commits yet. Push one, then add it again.", project.location)))
+impl Remote {
+    /// Where the project's trunk is pushed.
+    pub async fn of(app: &App, project: &Project, acting: Acting<'_>) -> Result<Self> {
+        if !project.local {
+            return Self::at(app, project, acting, &project.location).await;
+        }
+        let checkout = Checkout::of(project);
+        let (name, url) = checkout.remote().await?;
+        let (url, in_url) = parse(&url).unwrap_or((url, None));
+        let remote = Self::at(app, project, acting, &url).await?;
+        Ok(Self { through: Some((checkout, name)), secret: remote.secret.clone().or(in_url), ..remote })
+    }
+
+    pub async fn at(app: &App, project: &Project, acting: Acting<'_>, url: &str) -> Result<Self> {
+        let secret = credentials::find(app, project, acting, url).await?;
+        Ok(Self { url: url.into(), secret, through: None, known_hosts: app.home.known_hosts() })
+    }
+
+    /// Where to run git, if not in one of Toyon's repositories, and what to call the remote there.
+    pub fn way(&self, own: &Repo) -> (Repo, &str) {
+        match &self.through {
+            Some((checkout, name)) => (checkout.repo.clone(), name),
+            None => (own.clone(), &self.url),
+        }
+    }
+
+    /// The ssh command for its stored key, good for as long as the file lives.
+    pub fn ssh(&self) -> std::io::Result<Option<(String, KeyFile)>> {
+        let Some(Secret::Key(key)) = &self.secret else { return Ok(None) };
+        KeyFile::new(key).map(|file| Some((file.command(&self.known_hosts), file)))
+    }
+
+    /// Runs `git`, which reaches this remote.
+    pub async fn run(&self, mut git: Git, limit: Duration) -> Result<String> {
+        if let Some(header) = self.secret.as_ref().and_then(Secret::basic)
+            && let Ok(url) = Url::parse(&self.url)
+        {
+            let key = format!("http.{}/.extraHeader", url.origin().ascii_serialization());
+            git = git
+                .config(&key, "")
+                .config(&key, &format!("Authorization: {header}"))
+                // The header would follow a redirect to any host.
+                .config("http.followRedirects", "false")
+                // If the token is refused, the server's own login must not stand in for the person.
+                .config("credential.helper", "");
+        }
+        let ssh = self.ssh()?;
+        if let Some((command, _)) = &ssh {
+            git = git.env("GIT_SSH_COMMAND", command);
+        }
+        let answer = tokio::time::timeout(limit, git.text()).await;
+        answer.unwrap_or_else(|_| Err(anyhow::anyhow!("no answer in {limit:?}"))).map_err(|error| {
+            let error = format!("{error:#}");
+            let signs = ["could not read Username", "Authentication failed", "Permission denied (", "error: 403"];
+            let advice = match signs.iter().any(|sign| error.contains(sign)) {
+                true => "Check its address, and add a token or an SSH key that allows this, in the app's settings or with `toyon credentials add`.",
+                false => "Check its address and the server's access to it.",
+            };
+            let said: Vec<_> = error.lines().filter(|line| !line.contains("askpass")).collect();
+            Error::Conflict(format!("{} said no. {advice}\n{}", self.url, said.join("\n")))
+        })
+    }
+
+    async fn list(&self, options: &[&str], patterns: &[&str]) -> Result<String> {
+        let (repo, name) = self.way(&Repo::at("/"));
+        self.run(repo.git(["ls-remote"]).args(options).args(["--", name]).args(patterns), LIMIT).await
+    }
+
+    pub async fn branches(&self) -> Result<Vec<String>> {
+        Ok(branches_in(&self.list(&["--heads"], &[]).await?).map(String::from).collect())
+    }
+
+    pub async fn default_branch(&self) -> Result<String> {
+        let refs = self.list(&["--symref"], &["HEAD", "refs/heads/*"]).await?;
+        let branches: Vec<_> = branches_in(&refs).collect();
+        let head = refs.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
+        // A bare repository's HEAD often names a branch that was never pushed.
+        let usual = [head, Some("main"), Some("master")].into_iter().flatten().find(|name| branches.contains(name));
+        let branch = usual.or(branches.first().copied()).map(String::from);
+        branch.ok_or_else(|| Error::Invalid(format!("{} has no commits yet. Push one, then add it again.", self.url)))
+    }
+
+    /// The commit that `reference` is at, if it exists.
+    pub async fn tip(&self, reference: &str) -> Result<Option<String>> {
+        let refs = self.list(&[], &[reference]).await?;
+        Ok(refs.lines().find_map(|line| line.strip_suffix(reference)?.strip_suffix('\t')).map(String::from))
+    }
+
+    /// The same, and `into` then has that commit. Both have `trunk`.
+    pub async fn fetch(&self, into: &Repo, reference: &str, trunk: &str) -> Result<Option<String>> {
+        let Some(tip) = self.tip(reference).await? else { return Ok(None) };
+        if !into.has_commit(&tip).await? {
+            let (repo, name) = self.way(into);
+            self.run(repo.fetch(name, reference), CLONE_LIMIT).await?;
+            if self.through.is_some() {
+                repo.copy_to(into, &tip, trunk).await?;
+            }
+        }
+        Ok(Some(tip))
+    }
+
+    /// Moves `branch` to `commit`, only from `expected`, an ancestor. With none, the branch must be new.
+    pub async fn push(&self, from: &Repo, commit: &str, branch: &str, expected: Option<&str>) -> Result<()> {
+        if let Some((checkout, _)) = &self.through {
+            checkout.receive(from, commit).await?;
+        }
+        let ((repo, name), branch) = (self.way(from), format!("refs/heads/{branch}"));
+        // The lease only ever narrows what a plain push would allow.
+        let lease = format!("--force-with-lease={branch}:{}", expected.unwrap_or_default());
+        let push = repo.git(["push", "--quiet", "--no-follow-tags", "--no-signed", &lease, "--", name]);
+        self.run(push.args([format!("{commit}:{branch}")]), LIMIT).await.map(drop)
+    }
+}
+
+fn branches_in(listing: &str) -> impl Iterator<Item = &str> {
+    listing.lines().filter_map(|line| line.split_once("\trefs/heads/")).map(|(_, name)| name)
 }
 
 #[cfg(test)]
@@ -77,9 +181,12 @@ mod tests {
 
     #[test]
     fn a_credential_is_split_from_its_url() {
-        let parsed = parse("https://me:p%40ss@git.example/a/b.git").unwrap();
-        assert_eq!(parsed, ("https://git.example/a/b.git".into(), Some("me:p@ss".into())));
-        assert_eq!(parse("git@git.example:a/b").unwrap(), ("git@git.example:a/b".into(), None));
+        let (url, secret) = parse("https://me:p%40ss@git.example/a/b.git").unwrap();
+        assert_eq!(
+            (url.as_str(), secret.unwrap().basic().unwrap().as_str()),
+            ("https://git.example/a/b.git", "Basic bWU6cEBzcw==")
+        );
+        assert!(matches!(parse("git@git.example:a/b"), Ok((url, None)) if url == "git@git.example:a/b"));
     }
 
     #[test]

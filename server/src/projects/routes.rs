@@ -1,6 +1,6 @@
 use axum::Json;
 use axum::extract::{Path, State};
-use toyon_proto::api::{self, BlankProject, ConfirmSettings, Founded, NewProject, ProjectSettings, Started};
+use toyon_proto::api::{self, BlankProject, Cloning, ConfirmSettings, Founded, NewProject, ProjectSettings, Started};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -13,13 +13,14 @@ use crate::store::Project;
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(list_projects, add_project))
+        .routes(routes!(list_clones))
         .routes(routes!(add_sample_project))
         .routes(routes!(add_blank_project))
         .routes(routes!(show_settings, confirm_settings))
         .routes(routes!(commit_settings))
 }
 
-fn describe(app: &App, Project { id, name, location, local, trunk, outbound, .. }: Project) -> api::Project {
+fn describe(app: &App, Project { id, name, location, local, trunk, forge, outbound, .. }: Project) -> api::Project {
     api::Project {
         sample: std::path::Path::new(&location) == app.home.sample(),
         id,
@@ -27,6 +28,7 @@ fn describe(app: &App, Project { id, name, location, local, trunk, outbound, .. 
         location,
         local,
         trunk,
+        forge,
         outbound,
     }
 }
@@ -42,6 +44,13 @@ async fn list_projects(State(app): State<App>, actor: Actor) -> Result<Json<Vec<
 #[utoipa::path(post, path = "/projects", responses((status = OK, body = api::Project)))]
 async fn add_project(State(app): State<App>, actor: Actor, Json(new): Json<NewProject>) -> Result<Json<api::Project>> {
     Ok(Json(describe(&app, super::add::add(&app, &actor, new).await?)))
+}
+
+/// List the repositories that are being cloned, with their progress
+#[utoipa::path(get, path = "/clones", responses((status = OK, body = Vec<Cloning>)))]
+async fn list_clones(State(app): State<App>, actor: Actor) -> Result<Json<Vec<Cloning>>> {
+    actor.may(Action::Administer)?;
+    Ok(Json(app.known.clones.list()))
 }
 
 /// Add the sample app, or return it if it is already there

@@ -7,12 +7,14 @@ use toyon_git::Repo;
 use toyon_proto::settings::{Route, Settings};
 
 use super::checkout::Checkout;
-use super::{mirror, remote, settings};
+use super::remote::Remote;
+use super::{mirror, settings};
 use crate::app::App;
+use crate::credentials::Acting;
 use crate::error::Result;
 use crate::store::Project;
 
-const TRUNK: &str = "refs/heads/trunk";
+pub(super) const REFERENCE: &str = "refs/heads/trunk";
 
 #[derive(Clone)]
 pub struct Trunk {
@@ -30,22 +32,30 @@ pub(super) struct Tips {
 }
 
 async fn read_tips(app: &App, project: &Project) -> Result<Tips> {
-    let trunk = mirror(app, project).resolve(TRUNK).await?.context("the mirror has no trunk")?;
+    let trunk = mirror(app, project).resolve(REFERENCE).await?.context("the mirror has no trunk")?;
     Ok(Tips { trunk, checkout: if project.local { Checkout::of(project).tip().await.ok() } else { None } })
+}
+
+async fn tips(app: &App, project: &Project) -> Result<Tips> {
+    match app.known.tips.get(&project.id) {
+        Some(tips) => Ok(tips),
+        None => read_tips(app, project).await,
+    }
 }
 
 /// The trunk as it was last seen.
 pub async fn known(app: &App, project: &Project) -> Result<Trunk> {
-    let Tips { trunk: commit, checkout } = match app.known.tips.get(&project.id) {
-        Some(tips) => tips,
-        None => read_tips(app, project).await?,
-    };
+    let Tips { trunk: commit, checkout } = tips(app, project).await?;
     let settings = settings::at(app, &mirror(app, project), project, &commit).await?;
     let route = match checkout {
         Some(own) => checkouts_route(app, project, &own).await?,
         None if project.local => settings.land.route.unwrap_or(Route::Merge),
         // With no checkout, the remote is all there is to merge into.
-        None => settings.land.route.filter(|route| *route != Route::Merge).unwrap_or(Route::Push),
+        None => settings.land.route.filter(|route| *route != Route::Merge).unwrap_or(if project.forge.is_some() {
+            Route::Pr
+        } else {
+            Route::Push
+        }),
     };
     Ok(Trunk { commit, settings, route })
 }
@@ -60,7 +70,8 @@ pub async fn refresh(app: &App, project: &Project, limit: Duration) -> Result<Tr
     let mirror = mirror(app, project);
     let branch = format!("refs/heads/{}", project.trunk);
     if !project.local {
-        remote::run(project, fetch(&mirror, &project.location, &branch, TRUNK), limit).await?;
+        let remote = Remote::of(app, project, Acting::Reader(None)).await?;
+        remote.run(fetch(&mirror, &project.location, &branch, REFERENCE), limit).await?;
         return take_note(app, project).await;
     }
 
@@ -70,35 +81,55 @@ pub async fn refresh(app: &App, project: &Project, limit: Duration) -> Result<Tr
         if before == Some(Tips { trunk: tip.clone(), checkout: Some(tip) }) {
             return known(app, project).await;
         }
-        fetch(&mirror, &project.location, &branch, TRUNK).run().await?;
+        fetch(&mirror, &project.location, &branch, REFERENCE).run().await?;
     } else {
-        // Through the checkout, whose settings may hold the way in.
-        let name = checkout.remote().await?;
+        let remote = Remote::of(app, project, Acting::Reader(None)).await?;
+        let (repo, name) = remote.way(&mirror);
         let tracking = format!("refs/remotes/{name}/{}", project.trunk);
-        remote::run(project, fetch(&checkout.repo, &name, &branch, &tracking), limit).await?;
-        fetch(&mirror, &project.location, &tracking, TRUNK).run().await?;
+        remote.run(fetch(&repo, name, &branch, &tracking), limit).await?;
+        fetch(&mirror, &project.location, &tracking, REFERENCE).run().await?;
     }
     take_note(app, project).await
 }
 
-/// Records a landing, without asking a remote that may have become unreachable.
-pub async fn note_landing(app: &App, project: &Project, from: &Repo, reference: &str) -> Result<()> {
+/// Records that the trunk went from `before` to `commit`, without asking a remote that may have become unreachable.
+pub async fn note_landing(app: &App, project: &Project, from: &Repo, before: &Trunk, commit: &str) -> Result<()> {
     let _only_one = app.locks.lock("mirror", &project.id).await;
-    fetch(&mirror(app, project), &from.dir().to_string_lossy(), reference, TRUNK).run().await?;
-    take_note(app, project).await.map(drop)
+    let (mirror, tips) = (mirror(app, project), app.known.tips.get(&project.id));
+    // Unless a look at the trunk has come in between.
+    if let Some(tips) = tips.filter(|tips| tips.trunk == before.commit) {
+        from.copy_to(&mirror, commit, &before.commit).await?;
+        mirror.git(["update-ref", REFERENCE, commit]).run().await?;
+        let checkout = if before.route == Route::Merge { Some(commit.into()) } else { tips.checkout };
+        set_tips(app, project, Tips { trunk: commit.into(), checkout });
+    }
+    Ok(())
 }
 
-/// Brings all that follows the mirror up to date.
 async fn take_note(app: &App, project: &Project) -> Result<Trunk> {
-    let tips = read_tips(app, project).await?;
-    if app.known.tips.get(&project.id).is_none_or(|before| before.trunk != tips.trunk) {
-        if let Err(error) = update_root_view(app, project, &tips.trunk).await {
-            tracing::warn!(project = project.name, "TOYON_ROOT is out of date: {error:#}");
-        }
+    set_tips(app, project, read_tips(app, project).await?);
+    known(app, project).await
+}
+
+fn set_tips(app: &App, project: &Project, tips: Tips) {
+    let has_moved = app.known.tips.get(&project.id).is_none_or(|before| before.trunk != tips.trunk);
+    app.known.tips.set(&project.id, tips);
+    if has_moved {
         app.reconciler.nudge_projects();
     }
-    app.known.tips.set(&project.id, tips);
-    known(app, project).await
+}
+
+/// Brings what workers see of the trunk up to date. Returns what is missing from it.
+pub async fn share(app: &App, project: &Project) -> Vec<String> {
+    let _only_one = app.locks.lock("share", &project.id).await;
+    let Ok(Tips { trunk, .. }) = tips(app, project).await else { return Vec::new() };
+    if app.known.shown.get(&project.id).as_ref() != Some(&trunk) {
+        if let Err(error) = update_root_view(app, project, &trunk).await {
+            tracing::warn!(project = project.name, "TOYON_ROOT is out of date: {error:#}");
+        }
+        app.known.shown.set(&project.id, trunk.clone());
+    }
+    super::parts::fetch(app, project, &mirror(app, project), &trunk).await
 }
 
 /// Workers only read this folder. The host's git settings are left out, so that no filter runs.

@@ -50,6 +50,10 @@ impl Reconciler {
         self.nudged.notify_one();
     }
 
+    pub fn is_winding_down(&self) -> bool {
+        self.winding_down.is_cancelled()
+    }
+
     pub fn sweep_soon(&self) {
         self.sweep_due.notify_one();
     }
@@ -185,6 +189,7 @@ pub async fn wind_down(app: &App) {
     app.reconciler.winding_down.cancel();
     nudge_awake(app);
     let all_asleep = async {
+        crate::landing::come_to_rest(app).await;
         while app.workers.all().iter().any(|worker| worker.chat().is_some()) {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }

@@ -32,7 +32,11 @@ pub fn tree_orders(chat: &Chat, project: &Project, author: &User, start: link::C
 pub async fn send(app: &App, chat: &Chat, worker: &Worker, stop_turn: bool) -> Result<()> {
     let previous = worker.read_orders(Desired::clone).unwrap_or_default();
     let project = app.store.project_of(chat).await?;
-    let mut notices = Vec::new();
+    // A sync needs the new trunk's submodules and LFS files. Otherwise a slow fetch must not hold up the orders.
+    let mut notices = match chat.status.sync.is_some() || previous.tree.is_none() {
+        true => projects::trunk::share(app, &project).await,
+        false => Vec::new(),
+    };
     let settings = match projects::settings::of_chat(app, &project, chat, &mut notices).await {
         Ok(settings) => Some(settings),
         Err(Error::Invalid(problem)) => {

@@ -6,17 +6,19 @@ use std::sync::Arc;
 use toyon_proto::event::{Event, TurnOutcome, WorkerState};
 
 use super::{orders, start, stop};
+use crate::agents;
 use crate::app::App;
-use crate::chats::{latest_checkpoint, with_progress};
+use crate::chats::{self, latest_checkpoint, with_progress};
 use crate::error::Result;
 use crate::events::Archive;
+use crate::landing::advice;
 use crate::store::{Chat, Role};
 use crate::workers::{self, Duty, Worker};
-use crate::{agents, landing};
 
 pub fn has_business(chat: &Chat) -> bool {
     let status = &chat.status;
-    let unfinished = status.landing.is_some() || status.archive == Archive::Requested;
+    let unfinished =
+        status.handover.is_some() || status.check.running.is_some() || status.archive == Archive::Requested;
     unfinished || status.has_worker() || status.needs_worker()
 }
 
@@ -34,6 +36,10 @@ pub async fn run(app: &App, id: &str) -> Result<()> {
         return stop::record_loss(app, id, &ending, worker.has_attached()).await;
     }
     let Some(chat) = app.store.chat(id).await? else { return Ok(()) };
+    if chat.status.handover.is_some() && chat.role == Role::Chat && !app.reconciler.is_winding_down() {
+        return chats::hand_over(app, &chat).await;
+    }
+    advice::tend(app, &chat, None).await?;
     match worker {
         Some(worker) => with_worker(app, &chat, &worker).await,
         None if chat.status.has_worker() => {
@@ -45,13 +51,11 @@ pub async fn run(app: &App, id: &str) -> Result<()> {
 
 async fn without_worker(app: &App, chat: &Chat, woken: bool) -> Result<()> {
     let status = &chat.status;
-    if app.reconciler.winding_down.is_cancelled() {
+    if app.reconciler.is_winding_down() {
         Ok(())
-    } else if let Some(landing) = &status.landing {
-        landing::finish(app, chat, landing).await
     } else if status.needs_worker() || (woken && status.archive == Archive::No) {
         start::worker(app, chat, woken).await
-    } else if status.archive != Archive::Requested {
+    } else if status.archive != Archive::Requested || status.landing.is_some() {
         Ok(())
     } else if status.worker != WorkerState::Failed && stop::pending_teardown(app, chat).await.is_some() {
         start::worker(app, chat, true).await
@@ -73,14 +77,14 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
         status.worker != WorkerState::Ready || status.turn.is_some() || status.sync.is_some() || status.shell.is_some();
     // A spare is there to be warm, until its room is needed.
     let is_ending_turn = worker.read_orders(|orders| orders.turn.is_some()) == Some(true);
-    let has_work = status.is_working() || status.landing.is_some();
+    let has_work = status.is_working() || status.check.running.is_some();
     if is_busy || has_work || is_ending_turn || chat.role == Role::Spare {
         worker.touch();
     }
     if has_work {
         worker.set_yielding(false);
     }
-    let winding_down = app.reconciler.winding_down.is_cancelled();
+    let winding_down = app.reconciler.is_winding_down();
     // The next pass sends the turn, with the rest of the orders.
     if let Some(message) = status.next_message().filter(|_| !winding_down) {
         // Meanwhile a new worker gets on with its files and servers.
@@ -98,14 +102,12 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
         Ok(())
     } else if winding_down {
         stop::sleep(app, chat, worker).await
-    } else if let Some(landing) = &status.landing {
-        landing::finish(app, chat, landing).await
-    } else if status.archive == Archive::Requested {
+    } else if status.archive == Archive::Requested && status.landing.is_none() {
         stop::save_and_tear_down(app, chat, worker).await
     } else if worker.is_yielding() || worker.unused_for() / 2 >= app.config.sleep_after {
         stop::sleep(app, chat, worker).await
     } else {
-        Ok(())
+        advice::tend(app, chat, Some(worker)).await
     }
 }
 

@@ -49,5 +49,6 @@ async fn pass(app: &App, id: &str, asked_remote: &mut Instant, notes: &mut stand
         *asked_remote = Instant::now();
         let _ = trunk::refresh(app, &project, remote::PATIENCE).await;
     }
+    trunk::share(app, &project).await;
     standby::tend(app, &project, &trunk::known(app, &project).await?, notes).await
 }

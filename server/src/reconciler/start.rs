@@ -36,6 +36,7 @@ async fn start(app: &App, chat: &Chat, woken: bool, progress: &Progress) -> anyh
     let image = trunk.settings.image.clone();
 
     let get_ready = async {
+        trunk::share(app, &project).await;
         let is_new = copies::layers(&copy).is_none();
         let (own_app, project, own_progress, builder) =
             (app.clone(), project.clone(), progress.clone(), claimant(chat));

@@ -36,7 +36,7 @@ pub async fn save_and_tear_down(app: &App, chat: &Chat, worker: &Arc<Worker>) ->
         return app.log.append(&chat.id, Event::ArchiveFailed { reason }).await.map(drop);
     }
     if let Some(settings) = pending_teardown(app, chat).await {
-        chats::run_shown(app, &chat.id, worker, &settings.teardown, settings.timeouts.setup).await?;
+        chats::shown::run_each(app, &chat.id, worker, &settings.teardown, settings.timeouts.setup).await?;
         std::fs::write(teardown_receipt(app, chat), "")?;
     }
     workers::dismiss(app, worker).await?;

@@ -7,6 +7,7 @@ use crate::agents::Agent;
 use crate::app::App;
 use crate::chats::{self, prompt};
 use crate::error::Result;
+use crate::landing;
 use crate::projects::trunk;
 use crate::store::{Chat, Project, Stored};
 
@@ -60,6 +61,7 @@ async fn context(app: &App, chat: &Chat, project: &Project, services: &link::Ser
         facts.push(format!("These files have conflicts to resolve: {}.", chat.status.conflicts.join(", ")));
     }
     facts.push("The user lands your work; you need not commit, and cannot push.".into());
+    facts.push(landing::draft::REQUEST.into());
     if let Some(shown) = services.servers.iter().find(|server| server.shown) {
         facts.push(format!("The user's preview shows the dev server \"{}\", which Toyon runs at http://localhost:{}. Do not start another.", shown.name, shown.port));
     }

@@ -12,7 +12,7 @@ const MASK: &str = "[secret]";
 /// With a digit, and without. Anything shorter may well be an ordinary name, which people need to be able to write.
 const SHORTEST: [usize; 2] = [12, 24];
 /// Fields that are looked up or parsed, and that nobody reads.
-const STRUCTURAL: [&str; 14] = [
+const STRUCTURAL: [&str; 18] = [
     "type",
     "id",
     "message",
@@ -26,6 +26,10 @@ const STRUCTURAL: [&str; 14] = [
     "commit",
     "base",
     "extras",
+    "tree",
+    "head",
+    "work",
+    "onto",
     "from",
 ];
 
@@ -39,16 +43,6 @@ pub fn remember(secret: &str) {
         && secrets.insert(secret.into())
     {
         *finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&*secrets).ok();
-    }
-}
-
-/// `user:password`, where a token may be either.
-pub fn remember_credential(credential: Option<&str>) {
-    let (user, password) =
-        credential.map_or(("", ""), |credential| credential.split_once(':').unwrap_or((credential, "")));
-    remember(password);
-    if user.len() >= SHORTEST[1] {
-        remember(user);
     }
 }
 

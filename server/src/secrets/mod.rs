@@ -3,5 +3,5 @@
 mod mask;
 mod vault;
 
-pub use mask::{mask, mask_event, remember, remember_credential};
+pub use mask::{mask, mask_event, remember};
 pub use vault::Vault;

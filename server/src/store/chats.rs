@@ -46,11 +46,16 @@ pub struct NewChat<'a> {
     pub title: &'a str,
     pub agent: &'a str,
     pub base: &'a str,
+    /// One that exists outside Toyon.
+    pub branch: Option<&'a str>,
 }
 
 impl NewChat<'_> {
     /// The id's end tells apart chats that were given the same task.
-    fn branch(&self) -> String {
+    pub fn branch(&self) -> String {
+        if let Some(branch) = self.branch {
+            return branch.into();
+        }
         let words = crate::naming::telling_words(&self.title.replace(|c: char| !c.is_ascii(), ""), 5);
         if words.is_empty() { format!("toyon/{}", self.id) } else { format!("toyon/{words}-{}", &self.id[4..]) }
     }

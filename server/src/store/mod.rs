@@ -2,7 +2,9 @@
 
 mod accounts;
 mod chats;
+mod credentials;
 mod events;
+mod landings;
 mod leases;
 mod marks;
 mod notifications;
@@ -20,6 +22,7 @@ use anyhow::Context;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
 
 pub use chats::{Chat, NewChat, Role};
+pub use credentials::CredentialRow;
 pub use events::{Stored, Writing};
 pub use leases::LeaseRow;
 pub use marks::Marks;

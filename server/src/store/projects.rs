@@ -1,6 +1,6 @@
 use sqlx::types::Json;
 use sqlx::{FromRow, query, query_as};
-use toyon_proto::api::Outbound;
+use toyon_proto::api::{Outbound, Site};
 
 use super::{Result, Store, now};
 
@@ -11,7 +11,10 @@ pub struct Project {
     pub location: String,
     /// Whether `location` is a person's checkout on this machine, as opposed to a remote.
     pub local: bool,
-    pub credential: Option<String>,
+    /// A checkout has one only if a person named it, since its remote can change.
+    #[sqlx(json)]
+    pub forge: Option<Site>,
+    pub added_by: String,
     pub trunk: String,
     /// What an admin confirmed, for commits that have no settings file.
     pub settings: Option<String>,
@@ -20,16 +23,16 @@ pub struct Project {
 }
 
 impl Store {
-    pub async fn add_project(&self, project: &Project, by: &str) -> Result<()> {
-        let Project { id, name, location, local, credential, trunk, .. } = project;
+    pub async fn add_project(&self, project: &Project) -> Result<()> {
+        let Project { id, name, location, local, forge, trunk, added_by, .. } = project;
         let insert =
             query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)").bind(id).bind(name).bind(location);
         insert
             .bind(local)
-            .bind(credential)
+            .bind(Json(forge))
             .bind(trunk)
             .bind(Json(&project.outbound))
-            .bind(by)
+            .bind(added_by)
             .bind(now())
             .execute(&self.writer)
             .await
@@ -37,7 +40,7 @@ impl Store {
     }
 
     pub async fn update_project(&self, project: &Project) -> Result<()> {
-        let update = query("UPDATE projects SET credential = ?, settings = ? WHERE id = ?").bind(&project.credential);
+        let update = query("UPDATE projects SET forge = ?, settings = ? WHERE id = ?").bind(Json(&project.forge));
         update.bind(&project.settings).bind(&project.id).execute(&self.writer).await.map(drop)
     }
 

@@ -1,6 +1,5 @@
 //! Copies what this machine's agents know about their person to the server.
 
-use std::io::{IsTerminal, stdin};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -61,11 +60,7 @@ fn read_login(home: &Path, file: &LoginFile) -> Option<NewAccount> {
 }
 
 fn is_agreed(file: &LoginFile, account: &NewAccount) -> bool {
-    if !stdin().is_terminal() {
-        return false;
-    }
     let cost =
         if account.login.is_some() { " Once the server renews it, this machine has to sign in again." } else { "" };
-    output::remark(&format!("Copy your {} login from ~/{} too?{cost} [y/N]", file.provider, file.path));
-    stdin().lines().next().and_then(Result::ok).is_some_and(|answer| answer.trim().to_lowercase().starts_with('y'))
+    output::confirm(&format!("Copy your {} login from ~/{} too?{cost}", file.provider, file.path))
 }

@@ -1,7 +1,6 @@
 mod import;
 mod own_files;
 
-use std::io::{IsTerminal, stdin};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -31,12 +30,7 @@ pub async fn run(client: &Client, output: Output, command: Option<AgentsCommand>
             if device_code {
                 sign_in_by_code(client, &provider).await?;
             } else {
-                // Not an argument, which other users of this machine could read.
-                let key = if stdin().is_terminal() {
-                    rpassword::prompt_password("Key or token: ")?
-                } else {
-                    std::io::read_to_string(stdin())?
-                };
+                let key = output::ask_secret("Key or token: ")?;
                 let account = NewAccount { key: Some(key), login: None, shared: Some(shared), base_url };
                 client.tell(Method::POST, &["providers", &provider, "accounts"], &account).await?;
             }

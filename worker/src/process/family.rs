@@ -51,15 +51,11 @@ impl Family {
     pub async fn terminate(&self) {
         let members = self.members();
         signal(&members, Signal::TERM);
-        let all_gone = async {
-            while members.iter().any(Process::is_alive) {
-                tokio::time::sleep(Duration::from_millis(10)).await;
-            }
-        };
-        let _ = tokio::time::timeout(GRACE, all_gone).await;
+        wait_for_end(&members).await;
         // Some may no longer be findable, now that their parents are gone.
         signal(&members, Signal::KILL);
         self.kill();
+        wait_for_end(&members).await;
     }
 
     pub fn kill(&self) {
@@ -76,8 +72,20 @@ impl Family {
     }
 }
 
+/// Its first thread may be a zombie while others still hold its ports.
+fn is_running(process: &Process) -> bool {
+    process.stat().is_ok_and(|stat| !matches!(stat.state, 'Z' | 'X') || stat.num_threads > 1)
+}
+
+async fn wait_for_end(processes: &[Process]) {
+    let deadline = tokio::time::Instant::now() + GRACE;
+    while processes.iter().any(is_running) && tokio::time::Instant::now() < deadline {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
+
 fn signal(processes: &[Process], signal: Signal) {
-    for pid in processes.iter().filter(|process| process.is_alive()).filter_map(|process| Pid::from_raw(process.pid)) {
+    for pid in processes.iter().filter(|process| is_running(process)).filter_map(|process| Pid::from_raw(process.pid)) {
         let _ = kill_process(pid, signal);
     }
 }

@@ -1,14 +1,16 @@
-//! What a checkpoint keeps apart from the tree: the agent's conversation, and the files inside submodules.
+//! What a checkpoint keeps apart from the tree: the agent's conversation, new LFS files, and changes inside submodules.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Result;
-use toyon_git::{Repo, records};
+use toyon_git::{Pointer, Repo, records};
 use toyon_proto::layout;
 
 use super::{files, state};
+use crate::lfs;
 
 /// `own`, looking at another folder through a new, empty index.
 fn view(own: &Repo, folder: impl AsRef<Path>, index: &str) -> Repo {
@@ -16,12 +18,14 @@ fn view(own: &Repo, folder: impl AsRef<Path>, index: &str) -> Repo {
         let _ = std::fs::remove_file(state(&stale));
     }
     let folder = folder.as_ref();
-    own.clone().in_dir(folder).with_env("GIT_WORK_TREE", folder).with_env("GIT_INDEX_FILE", state(index))
+    let view = own.clone().in_dir(folder).with_env("GIT_WORK_TREE", folder).with_env("GIT_INDEX_FILE", state(index));
+    // Here files are kept whole, never as pointers.
+    view.with_env("GIT_CONFIG_PARAMETERS", "'filter.lfs.process=' 'filter.lfs.required=false'")
 }
 
 /// Returns the commit's id, or nothing if there is nothing to keep.
-pub async fn record(own: &Repo, conversation: &[String]) -> Result<String> {
-    let mut parts: Vec<(Vec<u8>, String)> = Vec::new();
+pub async fn record(own: &Repo, conversation: &[String], lfs_files: Option<String>) -> Result<String> {
+    let mut parts: Vec<(Vec<u8>, String)> = Vec::from_iter(lfs_files.map(|tree| (b"lfs".into(), tree)));
     let present: Vec<_> = conversation.iter().filter(|path| Path::new(layout::HOME).join(path).exists()).collect();
     if !present.is_empty() {
         let home = view(own, layout::HOME, "part.index");
@@ -30,7 +34,9 @@ pub async fn record(own: &Repo, conversation: &[String]) -> Result<String> {
     }
     for path in submodules(own).await? {
         let folder = Path::new(layout::TREE).join(OsStr::from_bytes(&path));
-        if std::fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        if std::fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some())
+            && !super::submodules::is_untouched(&folder).await
+        {
             let submodule = view(own, folder, "part.index");
             files::add_all(&submodule).await?;
             parts.push(([b"submodules/", path.as_slice()].concat(), submodule.git(["write-tree"]).text().await?));
@@ -45,6 +51,38 @@ pub async fn record(own: &Repo, conversation: &[String]) -> Result<String> {
         whole.git([OsStr::new("read-tree"), OsStr::from_bytes(&prefix), OsStr::new(&tree)]).run().await?;
     }
     own.timeless_commit(&whole.git(["write-tree"]).text().await?, &[]).await
+}
+
+/// The tree of the LFS files that `commit` points to and only this worker has. `blobs` remembers their ids.
+pub async fn new_lfs_files(
+    own: &Repo,
+    commit: &str,
+    base: &str,
+    blobs: &mut HashMap<String, String>,
+) -> Result<Option<String>> {
+    if !lfs::own_folder().exists() {
+        return Ok(None);
+    }
+    let mut entries = String::new();
+    for Pointer { oid, .. } in own.new_lfs_pointers(commit, base).await? {
+        let file = lfs::own_folder().join(&oid);
+        if !blobs.contains_key(&oid) && file.exists() {
+            blobs.insert(oid.clone(), own.git(["hash-object", "-w", "--no-filters"]).args([file]).text().await?);
+        }
+        entries.extend(blobs.get(&oid).map(|blob| format!("100644 blob {blob}\t{oid}\n")));
+    }
+    if entries.is_empty() { Ok(None) } else { own.git(["mktree"]).input(entries).text().await.map(Some) }
+}
+
+/// Comes before the files that point to them are checked out.
+pub async fn restore_lfs_files(own: &Repo, extras: &str) -> Result<()> {
+    if !extras.is_empty()
+        && let Some(tree) = own.resolve(&format!("{extras}:lfs")).await?
+    {
+        std::fs::create_dir_all(lfs::own_folder())?;
+        view(own, lfs::own_folder(), "part.index").git(["read-tree", "--reset", "-u", &tree]).run().await?;
+    }
+    Ok(())
 }
 
 async fn submodules(own: &Repo) -> Result<Vec<Vec<u8>>> {

@@ -21,8 +21,10 @@ pub fn init(git_dir: &Path) -> Result<()> {
         }
         // Without `fsync`, a power cut could leave an index that names empty objects.
         let config = format!(
-            "[core]\nrepositoryformatversion = 0\nfsync = added\nfsyncMethod = batch\n[include]\npath = {}\n",
-            super::state("author").display()
+            "[core]\nrepositoryformatversion = 0\nfsync = added\nfsyncMethod = batch\n[include]\npath = {}\n\
+             [filter \"lfs\"]\nprocess = {}/bin/toyon lfs-filter\nrequired = true\n",
+            super::state("author").display(),
+            layout::TOOLS
         );
         std::fs::write(git_dir.join("config"), config)?;
         std::fs::write(git_dir.join("HEAD"), "ref: refs/heads/unborn\n")?;

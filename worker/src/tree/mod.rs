@@ -6,9 +6,10 @@
 mod agent_repo;
 mod extras;
 mod files;
+mod submodules;
 mod transfer;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
@@ -34,6 +35,8 @@ pub struct Tree {
     position: Position,
     /// The latest checkpoint that the control plane has.
     stored: Checkpoint,
+    /// Git's id for each LFS file that is in it.
+    lfs_blobs: HashMap<String, String>,
 }
 
 /// Why a checkpoint is wanted.
@@ -95,6 +98,7 @@ impl Tree {
             conversation: wanted.conversation,
             position: current.unwrap_or(Position { generation: wanted.generation, base: start.base.clone() }),
             stored: start.clone(),
+            lfs_blobs: HashMap::new(),
         };
         if !is_current {
             if !is_new {
@@ -107,10 +111,12 @@ impl Tree {
     }
 
     async fn start_from(&mut self, start: &Checkpoint, is_new: bool) -> Result<()> {
+        extras::restore_lfs_files(&self.own, &start.extras).await?;
         self.own.git(["read-tree", "--reset", "-u", &start.commit]).run().await?;
         if !is_new {
             files::set_aside_untracked(&self.own).await?;
         }
+        submodules::fill(&self.own, &start.commit, true).await?;
         extras::restore(&self.own, &start.extras, &self.conversation).await?;
         let is_trunk = start.commit == start.base;
         let agents_commit = if is_trunk { None } else { self.own.resolve(&format!("{}^2", start.commit)).await? };
@@ -144,8 +150,9 @@ impl Tree {
         if occasion == Occasion::IfEdited && tree == previous {
             return Ok(false);
         }
-        let (commit, extras) =
-            tokio::try_join!(self.own.timeless_commit(&tree, &parents), extras::record(&self.own, &self.conversation))?;
+        let commit = self.own.timeless_commit(&tree, &parents).await?;
+        let lfs_files = extras::new_lfs_files(&self.own, &commit, base, &mut self.lfs_blobs).await?;
+        let extras = extras::record(&self.own, &self.conversation, lfs_files).await?;
         let checkpoint = Checkpoint { commit, base: base.into(), extras };
         let turn = if let Occasion::EndOfTurn(turn) = occasion { turn } else { 0 };
         if checkpoint != self.stored || turn > 0 {
@@ -196,6 +203,7 @@ impl Tree {
         let complaint = String::from_utf8_lossy(&switched.stderr);
         ensure!(!complaint.contains("Cannot merge") && !complaint.contains("would be"), CHANGED);
         ensure!(switched.status.success(), "The files could not be written. {}", complaint.trim());
+        submodules::fill(&self.own, &self.own.git(["write-tree"]).text().await?, false).await?;
         files::share_ignored(&self.own, &self.agents).await
     }
 
@@ -210,6 +218,7 @@ impl Tree {
         // Where there can be no markers, as in a binary file, the first side stays: the chat's.
         let merged = self.own.merge(common, &now, &order.onto).await?;
         self.own.git(["read-tree", "-m", "-u", &now, &merged.tree]).run().await?;
+        submodules::fill(&self.own, &merged.tree, false).await?;
         self.position.base.clone_from(&order.onto);
         self.save_position()?;
         self.agents.reset(&order.onto, &order.onto).await?;

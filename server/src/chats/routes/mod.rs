@@ -14,6 +14,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(reading::list_chats, conversation::start_chat))
         .routes(routes!(reading::follow_chats))
         .routes(routes!(reading::show_chat))
+        .routes(routes!(reading::list_origins))
         .routes(routes!(reading::follow_events))
         .routes(routes!(reading::read_page))
         .routes(routes!(conversation::send_message))

@@ -5,18 +5,18 @@ use axum::http::header::{CONTENT_TYPE, USER_AGENT};
 use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use serde::Deserialize;
-use toyon_proto::api::{Chat, ChatDetail, Page};
+use toyon_proto::api::{Chat, ChatDetail, Origins, Page};
 use toyon_proto::event::Numbered;
 use utoipa::IntoParams;
 
 use crate::app::App;
 use crate::auth::{Action, Actor};
-use crate::chats::{describe, marks, to_read};
+use crate::chats::{describe, marks, origin, to_read};
 use crate::error::{Error, Result};
 use crate::events::page::{self, Place};
 use crate::events::{self, Archive};
 use crate::http::{Host, Transport};
-use crate::preview;
+use crate::{preview, projects};
 
 /// List chats, the most recently active first
 #[utoipa::path(get, path = "/chats", responses((status = OK, body = Vec<Chat>)))]
@@ -34,6 +34,12 @@ pub async fn follow_chats(State(app): State<App>, actor: Actor, transport: Trans
     let revoked = actor.revoked(&app);
     let frames = marks::follow_list(app, actor).map_ok(|chats| format!("data: {}\n\n", serde_json::json!(chats)));
     Ok(transport.event_stream(frames, revoked))
+}
+
+/// List the branches, pull requests and issues that a chat can start from
+#[utoipa::path(get, path = "/projects/{id}/origins", responses((status = OK, body = Origins)))]
+pub async fn list_origins(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Origins>> {
+    Ok(Json(origin::list(&app, &actor, &projects::find(&app, &id).await?).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -62,6 +68,7 @@ pub async fn show_chat(
             None => None,
         },
         preview_server,
+        git_url: format!("{}/git/{id}", host.origin()),
         can_drive: actor.may(Action::Drive(&chat)).is_ok(),
         chat: describe(chat, &actor, &app.store.marks(&actor.user.id, &id).await?),
     }))

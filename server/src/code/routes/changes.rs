@@ -10,7 +10,6 @@ use crate::chats::{latest_checkpoint, repo, to_read};
 use crate::code::diff::{self, Range};
 use crate::code::{Files, check_path, edit, history};
 use crate::error::{Error, Result};
-use crate::landing;
 
 #[derive(Deserialize, IntoParams)]
 pub struct Which {
@@ -57,7 +56,6 @@ pub async fn show_diff(
             Some(false) => diff::without_patches(&repo::open(&app, &id), &range).await?,
             _ => diff::files(&repo::open(&app, &id), &range, context).await?,
         },
-        suggested_message: landing::suggested_message(&app, &chat).await?,
         checkpoint: to,
         from,
     }))

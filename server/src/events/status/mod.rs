@@ -1,5 +1,7 @@
 //! Where a chat stands: a pure fold over its events, which also decides what may come next.
 
+mod check;
+mod landing;
 mod queue;
 mod turn;
 
@@ -7,8 +9,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use toyon_proto::api::ChatState;
-use toyon_proto::event::{Budget, Checkpoint, Event, Mode, Pause, PauseReason, Person, TurnOutcome, WorkerState};
+use toyon_proto::event::{
+    Branch, Budget, Checkpoint, Event, Message, Mode, Pause, PauseReason, PullRequest, TurnOutcome, WorkerState,
+};
 
+use self::check::Check;
+pub use self::landing::Landing;
+use self::landing::Sync;
 use self::queue::Queued;
 use self::turn::Card;
 pub use self::turn::Turn;
@@ -45,10 +52,24 @@ pub struct Status {
     pub checkpoint: Option<Checkpoint>,
     /// Rises with each rewind. Workers and copies of an earlier one are out of date.
     pub generation: u64,
+    pub check: Check,
+    /// The failure that Toyon is about to send the agent.
+    pub handover: Option<u64>,
+    /// The ends of the latest turns that changed files, since the last landing.
+    pub worked: Vec<u64>,
+    /// A person's own commit message and recap.
+    pub draft: Option<u64>,
     pub landing: Option<Landing>,
+    pub held: bool,
+    pub branch: Option<Branch>,
+    pub pull: Option<PullRequest>,
+    /// As in `branch_pushed`.
+    pub description: String,
     /// How many times it has landed.
     pub landings: u32,
     pub sync: Option<Sync>,
+    /// It waits for the turn or the command to end.
+    pub next_sync: Option<Sync>,
     /// The files that a sync left in conflict, until a turn or an edit has had the chance to resolve them.
     pub conflicts: Vec<String>,
     pub archive: Archive,
@@ -69,22 +90,6 @@ pub struct Shell {
     pub seq: u64,
     pub command: String,
     pub stopping: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Landing {
-    pub seq: u64,
-    pub by: Person,
-    pub message: String,
-    pub checkpoint: Checkpoint,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sync {
-    pub seq: u64,
-    pub onto: String,
-    /// The checkpoint that `onto` landed.
-    pub landed: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -154,7 +159,9 @@ impl Status {
                 require(self.next_message() == Some(message) && *turn == self.turns + 1, OUT_OF_ORDER)?;
                 let Queued { mode, is_command, .. } = self.queue.pop_front().expect("just required");
                 self.turns = *turn;
-                self.topic.get_or_insert_with(|| message.clone());
+                if !message.starts_with(Message::HANDOVER) {
+                    self.topic.get_or_insert_with(|| message.clone());
+                }
                 self.turn = Some(Turn {
                     message: message.clone(),
                     mode,
@@ -164,6 +171,7 @@ impl Status {
                     steered: Vec::new(),
                     news: if is_command { Vec::new() } else { std::mem::take(&mut self.unheard) },
                     settled: self.checkpoint.clone(),
+                    tree_before: self.checkpoint.as_ref().map(|checkpoint| checkpoint.tree.clone()),
                 });
             }
             Event::PermissionRequested { id, title, options, .. } => {
@@ -187,7 +195,7 @@ impl Status {
             }
             Event::StopRequested { .. } => {
                 require(
-                    self.is_working() || self.paused.is_some() || self.plan.is_some(),
+                    self.is_working() || self.paused.is_some() || self.plan.is_some() || self.check.running.is_some(),
                     "The agent is not working.",
                 )?;
                 self.stop();
@@ -212,12 +220,14 @@ impl Status {
             }
             Event::TurnEnded { turn, outcome, .. } => {
                 require(self.turn.is_some() && *turn == self.turns, OUT_OF_ORDER)?;
-                // It may never have read its message.
-                let unsure = self.turn.take().filter(|_| *outcome != TurnOutcome::Done);
-                unsure.into_iter().flat_map(|turn| turn.news).for_each(|news| self.tell_agent(news));
+                let ended = self.turn.take().expect("just required");
                 self.last_turn_failed = *outcome == TurnOutcome::Failed && self.paused.is_none();
                 if *outcome == TurnOutcome::Done {
                     self.conflicts.clear();
+                    self.note_work(seq, ended.tree_before.as_deref());
+                } else {
+                    // It may never have read its message.
+                    ended.news.into_iter().for_each(|news| self.tell_agent(news));
                 }
                 if self.last_turn_failed || (*outcome == TurnOutcome::Done && self.queue.is_empty()) {
                     self.attention = seq;
@@ -235,35 +245,28 @@ impl Status {
                 }
             }
             Event::Worker { state, .. } => self.move_worker(seq, *state)?,
-            Event::LandingStarted { by, message, checkpoint } => {
-                self.require_idle()?;
-                self.landing =
-                    Some(Landing { seq, by: by.clone(), message: message.clone(), checkpoint: checkpoint.clone() });
-            }
-            Event::Landed { commit, .. } => {
-                let landing = self.landing.take().ok_or(OUT_OF_ORDER)?;
-                self.sync = Some(Sync { seq, onto: commit.clone(), landed: Some(landing.checkpoint.commit) });
-                (self.topic, self.landings) = (None, self.landings + 1);
-            }
-            Event::LandingFailed { .. } => {
-                self.landing.take().ok_or(OUT_OF_ORDER)?;
-                self.attention = seq;
-            }
-            Event::SyncRequested { onto } => {
-                self.require_idle()?;
-                self.sync = Some(Sync { seq, onto: onto.clone(), landed: None });
-                self.try_worker_again();
-            }
-            Event::Synced { conflicts, .. } => {
-                self.sync.take().ok_or(OUT_OF_ORDER)?;
-                self.add_conflicts(conflicts);
-            }
+            Event::CheckRequested { .. } => self.ask_for_check(seq)?,
+            Event::Check { command, tree, state, .. } => self.note_check(seq, command, tree, *state)?,
+            Event::LandingDrafted { .. }
+            | Event::LandingStarted { .. }
+            | Event::LandingProgress { .. }
+            | Event::WithdrawalRequested { .. }
+            | Event::Landed { .. }
+            | Event::LandingFailed { .. }
+            | Event::BranchPushed { .. }
+            | Event::PullUpdated { .. }
+            | Event::PullChanged { .. }
+            | Event::BranchTakenIn { .. }
+            | Event::SyncRequested { .. }
+            | Event::Synced { .. } => self.apply_to_landing(seq, event)?,
             Event::Rewound { checkpoint, .. } | Event::RewindUndone { checkpoint, .. } => {
                 self.require_idle()?;
                 self.checkpoint = Some(checkpoint.clone());
+                self.move_on();
                 self.conflicts.clear();
                 self.unheard.clear();
-                (self.plan, self.paused) = (None, None);
+                self.worked.clear();
+                (self.plan, self.paused, self.held) = (None, None, false);
                 (self.generation, self.unsaved, self.last_turn_failed) = (seq, false, false);
             }
             Event::Forked { turn, mode, checkpoint, .. } => {
@@ -301,6 +304,7 @@ impl Status {
             | Event::Server { .. }
             | Event::Notice { .. } => {}
         }
+        self.start_due_sync(seq);
         Ok(())
     }
 
@@ -358,10 +362,15 @@ impl Status {
             WorkerState::Starting => {}
         }
         self.worker = state;
+        if !self.has_worker() && self.sync.is_none() {
+            // Merely waking a chat must start neither a check nor a turn.
+            self.move_on();
+        }
         Ok(())
     }
 
     fn stop(&mut self) {
+        self.move_on();
         self.queue.clear();
         (self.paused, self.plan) = (None, None);
         self.stop_turn();
@@ -396,6 +405,12 @@ impl Status {
         require(self.sync.is_none(), "This chat is taking in the trunk's changes. Try again in a moment.")
     }
 
+    /// A landing has no use for the chat's own worker.
+    pub fn can_sleep(&self) -> bool {
+        let is_busy = self.turn.is_some() || !self.queue.is_empty() || self.shell.is_some() || self.sync.is_some();
+        self.archive == Archive::No && !is_busy && self.check.running.is_none()
+    }
+
     /// The message whose turn can start now.
     pub fn next_message(&self) -> Option<&String> {
         let free = self.worker == WorkerState::Ready && self.turn.is_none() && self.landing.is_none();
@@ -425,7 +440,9 @@ impl Status {
     /// Whether something is waiting that only a worker can do.
     pub fn needs_worker(&self) -> bool {
         let work = match self.archive {
-            Archive::No => self.is_working() || self.sync.is_some(),
+            Archive::No => {
+                self.is_working() || self.sync.is_some() || (self.check.due.is_some() && self.check.is_asked)
+            }
             Archive::Requested => self.unsaved,
             Archive::Done => false,
         };
@@ -442,6 +459,7 @@ impl Status {
             None if self.landing.is_some() => ChatState::Landing,
             None if self.paused.is_some() => ChatState::Paused,
             None if self.plan.is_some() => ChatState::Waiting,
+            None if self.handover.is_some() => ChatState::Working,
             None if self.queue.is_empty() && self.last_turn_failed => ChatState::Failed,
             None if self.queue.is_empty() => ChatState::Idle,
             None if self.worker == WorkerState::Ready && self.turns > 0 => ChatState::Working,

@@ -29,13 +29,20 @@ impl Status {
                 self.queue[place] = Queued { mode: self.queue[place].mode, ..queued };
             }
             None if message.id.starts_with(Message::RESUMPTION) => self.queue.push_back(queued),
+            None if message.id.starts_with(Message::HANDOVER) => {
+                require(self.handover_id().as_ref() == Some(&message.id), OUT_OF_ORDER)?;
+                self.handover = None;
+                self.queue.push_back(queued);
+            }
             None => {
                 require(self.queue.len() < MAX_QUEUED, "50 messages are already waiting. Wait, or stop the chat.")?;
                 self.queue.push_back(queued);
                 self.paused.take_if(|paused| paused.pause.reason != PauseReason::Waiting);
                 (self.mode, self.options) = (message.mode, message.options.clone());
+                (self.held, self.check.was_handed_over) = (false, false);
             }
         }
+        self.move_on();
         self.plan = None;
         self.try_worker_again();
         Ok(())

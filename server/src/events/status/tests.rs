@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use toyon_proto::event::{Message, PermissionOption};
+use toyon_proto::api::PullState;
+use toyon_proto::event::{Changes, CommandState, Obstacle, PermissionOption, Person};
 
 use super::*;
 
@@ -25,8 +26,24 @@ fn ids(status: &Status) -> Vec<String> {
 /// The `choice`th kind of event, aimed at `status` so that it often applies.
 fn event(choice: u8, seq: u64, status: &Status) -> Event {
     let by = Person { id: "u".into(), name: "user".into() };
-    let checkpoint =
-        Checkpoint { commit: format!("c{seq}"), base: "b".into(), extras: None, changes: Default::default() };
+    let checkpoint = Checkpoint {
+        commit: format!("c{seq}"),
+        tree: format!("t{}", seq % 3),
+        base: "b".into(),
+        extras: None,
+        changes: Changes { files: 1, added: 1, removed: 0 },
+    };
+    let pull = PullRequest {
+        number: 1,
+        url: "u".into(),
+        title: "t".into(),
+        state: PullState::Open,
+        checks: None,
+        threads: 0,
+        auto_merge: false,
+        blocked: None,
+    };
+    let check = |state| Event::Check { command: "test".into(), tree: checkpoint.tree.clone(), state, log: None };
     let worker = |state| Event::Worker { state, reason: None };
     let option = PermissionOption { id: "yes".into(), name: "Yes".into(), allows: true };
     match choice {
@@ -51,9 +68,29 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
         20 => worker(WorkerState::Asleep),
         21 => worker(WorkerState::Lost),
         22 => worker(WorkerState::Failed),
-        23 => Event::LandingStarted { by, message: "land".into(), checkpoint },
-        24 => Event::Landed { commit: "t".into(), trunk: "main".into(), pushed: false },
-        25 => Event::LandingFailed { reason: "no".into(), conflicts: vec![] },
+        23 => Event::LandingStarted {
+            by,
+            message: "land".into(),
+            recap: String::new(),
+            checkpoint,
+            pull: None,
+            when_ready: false,
+            warnings: vec![],
+        },
+        24 => Event::Landed {
+            commit: "t".into(),
+            trunk: "main".into(),
+            pushed: false,
+            pull: status.open_pull().map(|pull| pull.number),
+            partly: false,
+        },
+        25 => Event::LandingFailed {
+            reason: "no".into(),
+            obstacle: Obstacle::Check,
+            conflicts: vec![],
+            log: None,
+            onto: seq.is_multiple_of(2).then(|| "t".into()),
+        },
         26 => Event::SyncRequested { onto: "t".into() },
         27..=28 => Event::Synced { conflicts: vec![], error: None },
         29 => Event::Rewound { turn: 1, by, previous: checkpoint.clone(), checkpoint },
@@ -67,6 +104,16 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
         37 => Event::ModeChanged { mode: [Mode::Auto, Mode::Ask, Mode::Plan][seq as usize % 3], by },
         38 => Event::Steered { message: ids(status).pop().unwrap_or_default() },
         39 => Event::PlanProposed { text: "plan".into(), is_reply: false },
+        40 => Event::CheckRequested { by },
+        41 => check(CommandState::Running),
+        42..=43 => check(CommandState::Failed),
+        44..=45 => Event::UserMessage(message(status.handover_id().unwrap_or("toyon-0".into()), None)),
+        46 => Event::BranchPushed {
+            branch: Branch { name: "b".into(), head: "h".into(), work: "w".into() },
+            pull,
+            description: String::new(),
+        },
+        47 => Event::PullUpdated { pull },
         _ => Event::ShellEnded { command: "ls".into(), exit: Some(0), output: String::new() },
     }
 }
@@ -75,7 +122,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..42u8, 0..300)) {
+    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..50u8, 0..300)) {
         let mut status = Status::default();
         let mut started = Vec::new();
         for (seq, choice) in (1..).zip(choices) {
@@ -85,7 +132,7 @@ proptest! {
                 continue;
             }
             if let Event::TurnStarted { message, .. } = &event {
-                started.push(message[1..].parse::<u64>().unwrap());
+                started.push(message.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().unwrap());
             }
             let busy = [status.turn.is_some(), status.landing.is_some(), status.sync.is_some()];
             prop_assert!(busy.iter().filter(|busy| **busy).count() <= 1, "one thing at a time: {:?}", status);
@@ -93,6 +140,9 @@ proptest! {
             prop_assert!(status.paused.is_none() || status.turn.as_ref().is_none_or(|turn| turn.stopping));
             prop_assert!(status.plan.is_none() || status.queue.is_empty());
             prop_assert!(status.shell.is_none() || status.landing.is_none());
+            let is_taken = status.turn.is_some() || status.landing.is_some() || !status.queue.is_empty();
+            prop_assert!(!is_taken || (status.check.due.is_none() && status.handover.is_none()), "{:?}", status);
+            prop_assert!(status.next_sync.is_none() || busy.contains(&true) || status.shell.is_some());
             if status.archive == Archive::Done {
                 prop_assert!(!status.unsaved && !status.has_worker() && status.queue.is_empty() && !status.needs_worker());
             }

@@ -23,6 +23,7 @@ pub struct Turn {
     pub news: Vec<u64>,
     /// The latest checkpoint, leaving out those taken while the agent was at work.
     pub settled: Option<Checkpoint>,
+    pub tree_before: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

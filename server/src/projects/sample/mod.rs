@@ -17,5 +17,10 @@ pub async fn add(app: &App, actor: &Actor) -> Result<Project> {
         super::found::create(app, actor, &app.home.sample(), "Start the plant shop", |draft| FILES.extract(draft))
             .await?;
     }
-    super::add::add(app, actor, NewProject { location: app.home.sample().to_string_lossy().into(), trunk: None }).await
+    super::add::add(
+        app,
+        actor,
+        NewProject { location: app.home.sample().to_string_lossy().into(), ..Default::default() },
+    )
+    .await
 }

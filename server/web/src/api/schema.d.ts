@@ -127,6 +127,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run the project's check in the chat's own container. Ends in a `check` that is not running */
+        post: operations["run_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/combine": {
         parameters: {
             query?: never;
@@ -329,13 +346,33 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Show what landing would do now, with its drafted message and its warnings */
+        get: operations["plan_landing"];
         put?: never;
         /**
-         * Land a chat's changes. Ends in `landed` or `landing_failed`
-         * @description While a landing is under way, this returns that one.
+         * Land a chat's changes. Ends in `landed`, `pull_updated` or `landing_failed`
+         * @description While a landing is under way, this returns that one. If the chat's pull request turns out to be merged, with nothing
+         *     left to land, it returns the `landed` event.
          */
         post: operations["land"];
+        /** Take a chat out of the landing queue. Ends as the landing does */
+        delete: operations["withdraw_landing"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/land/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Keep a commit message and a recap for the next landing */
+        put: operations["draft_landing"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -439,6 +476,61 @@ export interface paths {
         /** Start some, all or none of the chats that the agent proposed */
         post: operations["answer_proposal"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/pull": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Ask the forge for a chat's pull request, with its checks and review threads */
+        get: operations["show_pull"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/pull/feedback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send failed checks and review threads to the agent, as a message */
+        post: operations["send_feedback"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/pull/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge a chat's pull request, through the landing queue. Ends as a landing does
+         * @description If it turns out to be merged already, this returns the `landed` event.
+         */
+        post: operations["merge_pull"];
+        /** Stop the forge from merging a chat's pull request by itself */
+        delete: operations["cancel_auto_merge"];
         options?: never;
         head?: never;
         patch?: never;
@@ -627,7 +719,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Merge the trunk into a chat's files. Ends in `synced` */
+        /**
+         * Merge the trunk into a chat's files, after whatever others have pushed to its branch. Ends in `synced`
+         * @description If those pushes conflict, it stops there, and returns their `branch_taken_in`.
+         */
         post: operations["sync"];
         delete?: never;
         options?: never;
@@ -755,6 +850,58 @@ export interface paths {
         /** Start a sleeping chat's dev servers, as a visit to its preview would */
         post: operations["wake_chat"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/clones": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the repositories that are being cloned, with their progress */
+        get: operations["list_clones"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/git-credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your own git tokens and SSH keys, and the shared ones */
+        get: operations["list_git_credentials"];
+        put?: never;
+        /** Store a git token or an SSH key, in place of any for the same address */
+        post: operations["add_git_credential"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/git-credentials/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget a git token or an SSH key */
+        delete: operations["remove_git_credential"];
         options?: never;
         head?: never;
         patch?: never;
@@ -937,6 +1084,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{id}/origins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the branches, pull requests and issues that a chat can start from */
+        get: operations["list_origins"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{id}/outbound": {
         parameters: {
             query?: never;
@@ -947,6 +1111,23 @@ export interface paths {
         get?: never;
         /** Set where a project's containers may connect. Their open connections are closed */
         put: operations["set_outbound"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's landing queue, in order */
+        get: operations["list_queue"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1371,6 +1552,13 @@ export interface components {
             /** @description Made from the description, if absent. */
             name?: string | null;
         };
+        /** @description A branch outside Toyon that a chat goes on from. */
+        Branch: {
+            head: string;
+            name: string;
+            /** @description The commit with the chat's files as they were when they last agreed with `head`. */
+            work: string;
+        };
         /** @description Null is no limit. */
         Budget: {
             /** Format: int64 */
@@ -1402,6 +1590,7 @@ export interface components {
             branch: string;
             /** @description As of the latest checkpoint. */
             changes: components["schemas"]["Changes"];
+            check?: components["schemas"]["CommandState"] | null;
             /**
              * Format: int64
              * @description The `version` of the caller's draft.
@@ -1410,7 +1599,10 @@ export interface components {
             /** @description Shared by chats that were started to be compared. */
             group?: string | null;
             has_draft: boolean;
+            /** @description Its latest landing failed, and nobody has sent a message since. */
+            held: boolean;
             id: string;
+            landing?: components["schemas"]["LandingStep"] | null;
             /** Format: int64 */
             last_seq: number;
             mode: components["schemas"]["Mode"];
@@ -1423,6 +1615,7 @@ export interface components {
             owner_id: string;
             pause?: components["schemas"]["Pause"] | null;
             project: string;
+            pull?: components["schemas"]["PullRequest"] | null;
             state: components["schemas"]["ChatState"];
             title: string;
             /** Format: int32 */
@@ -1438,6 +1631,8 @@ export interface components {
         ChatDetail: components["schemas"]["Chat"] & {
             /** @description Whether the caller may steer, run commands and land. */
             can_drive: boolean;
+            /** @description For `git clone` and `git fetch`, with a token as the password. */
+            git_url: string;
             /** @description The dev server behind the preview, as `server` events name it. */
             preview_server?: string | null;
             /** @description For a few minutes, signs its holder in to this preview alone. Null if the chat has no page. */
@@ -1450,6 +1645,11 @@ export interface components {
             total: components["schemas"]["Usage"];
             turns: components["schemas"]["TurnUsage"][];
         };
+        /**
+         * @description In the order in which one outweighs another.
+         * @enum {string}
+         */
+        CheckState: "passed" | "running" | "failed";
         Checkpoint: {
             /** @description The trunk commit that `changes` are counted from. */
             base: string;
@@ -1457,6 +1657,7 @@ export interface components {
             commit: string;
             /** @description The commit that holds the conversation and submodules' files. */
             extras?: string | null;
+            tree: string;
         };
         Checkpointed: {
             checkpoint: string;
@@ -1466,12 +1667,17 @@ export interface components {
             name: string;
             value: string;
         };
+        Cloning: {
+            location: string;
+            /** @description Git's latest word on its progress. */
+            text: string;
+        };
         Combine: {
             /** @description A chat of the same project. */
             from: string;
         };
         /** @enum {string} */
-        CommandState: "running" | "passed" | "failed";
+        CommandState: "running" | "passed" | "failed" | "stopped";
         Commit: {
             /**
              * Format: int64
@@ -1523,7 +1729,6 @@ export interface components {
             files: components["schemas"]["FileDiff"][];
             /** @description The commit before the changes. */
             from: string;
-            suggested_message: string;
         };
         /** @description A message that one person has not sent yet. */
         Draft: {
@@ -1738,21 +1943,96 @@ export interface components {
             type: "notice";
         } | {
             by: components["schemas"]["Person"];
+            /** @enum {string} */
+            type: "check_requested";
+        } | {
+            command: string;
+            log?: string | null;
+            state: components["schemas"]["CommandState"];
+            tree: string;
+            /** @enum {string} */
+            type: "check";
+        } | {
+            by: components["schemas"]["Person"];
+            message?: string | null;
+            recap?: string | null;
+            /** @enum {string} */
+            type: "landing_drafted";
+        } | {
+            by: components["schemas"]["Person"];
             checkpoint: components["schemas"]["Checkpoint"];
             message: string;
+            /**
+             * Format: int64
+             * @description The pull request that it merges, whose head `checkpoint` then is.
+             */
+            pull?: number | null;
+            /** @description For a pull request. */
+            recap: string;
             /** @enum {string} */
             type: "landing_started";
+            warnings: components["schemas"]["Warning"][];
+            /** @description If the forge would not merge that now, it is to once it can. */
+            when_ready: boolean;
+        } | {
+            /**
+             * Format: int32
+             * @description How many other chats' changes it is combined with, beyond the trunk's.
+             */
+            ahead: number;
+            step: components["schemas"]["LandingStep"];
+            /** @enum {string} */
+            type: "landing_progress";
+        } | {
+            by: components["schemas"]["Person"];
+            /** @enum {string} */
+            type: "withdrawal_requested";
         } | {
             commit: string;
+            /** @description It was merged without the chat's latest push. */
+            partly: boolean;
+            /**
+             * Format: int64
+             * @description The pull request that was merged, here or elsewhere.
+             */
+            pull?: number | null;
             pushed: boolean;
             trunk: string;
             /** @enum {string} */
             type: "landed";
         } | {
             conflicts: string[];
+            /** @description The end of the check's or the hook's output. */
+            log?: string | null;
+            obstacle: components["schemas"]["Obstacle"];
+            /** @description A trunk commit to sync with, so that the agent sees what the landing saw. */
+            onto?: string | null;
             reason: string;
             /** @enum {string} */
             type: "landing_failed";
+        } | {
+            branch: components["schemas"]["Branch"];
+            /** @description A digest of the description that Toyon last wrote. Any other is somebody's edit, and stays. */
+            description: string;
+            pull: components["schemas"]["PullRequest"];
+            /** @enum {string} */
+            type: "branch_pushed";
+        } | {
+            pull: components["schemas"]["PullRequest"];
+            /** @enum {string} */
+            type: "pull_updated";
+        } | {
+            pull: components["schemas"]["PullRequest"];
+            /** @enum {string} */
+            type: "pull_changed";
+        } | {
+            branch: components["schemas"]["Branch"];
+            conflicts: string[];
+            /** @description A trunk commit to sync with next. */
+            onto?: string | null;
+            pull?: components["schemas"]["PullRequest"] | null;
+            /** @enum {string} */
+            type: "branch_taken_in";
         } | {
             onto: string;
             /** @enum {string} */
@@ -1822,6 +2102,13 @@ export interface components {
             /** Format: int32 */
             exit: number;
         };
+        /** @description The ids of what to send to the agent. */
+        Feedback: {
+            checks?: string[] | null;
+            /** @description As a message's. */
+            id?: string | null;
+            threads?: string[] | null;
+        };
         /** @description One input of a question card. */
         Field: {
             /** @description For `choice` and `choices`. */
@@ -1868,19 +2155,72 @@ export interface components {
             checkpoint: string;
             paths: string[];
         };
+        /** @description A check run, a commit status or a pipeline's job. */
+        ForgeCheck: {
+            id: string;
+            name: string;
+            state: components["schemas"]["CheckState"];
+            summary?: string | null;
+            /** @description Only ever HTTP or HTTPS. */
+            url?: string | null;
+        };
+        /** @enum {string} */
+        ForgeKind: "github" | "gitea" | "gitlab";
         Founded: {
             /** @description For a `note` on the first message: how to make a new app show in the preview. */
             brief: string;
             project: components["schemas"]["Project"];
         };
+        GitCredential: {
+            /** @description It is used for this address and those below it. */
+            address: string;
+            id: string;
+            /** @description For an SSH key. Null for a token. */
+            public_key?: string | null;
+            /** @description Everyone uses it, unless they have their own. */
+            shared: boolean;
+        };
         /** @enum {string} */
         HitKind: "title" | "message" | "reply" | "tool";
         Land: {
-            /** @description The `checkpoint` of the diff that the person saw. Landing is refused if the files have changed since. */
+            /** @description Land even what looks like a secret. */
+            allow_secrets?: boolean | null;
+            /** @description The `checkpoint` that the person saw. Landing is refused if the files have changed since. */
             checkpoint?: string | null;
-            /** @description The commit message. Defaults to the diff's `suggested_message`. */
+            /** @description The commit message. The drafted one, if absent. */
             message?: string | null;
+            /** @description The drafted one, if absent. */
+            recap?: string | null;
         };
+        /** @description What is null is drafted from the agent's replies. */
+        LandingDraft: {
+            message?: string | null;
+            recap?: string | null;
+        };
+        /** @description What landing would do now. */
+        LandingPlan: {
+            automerge: boolean;
+            /** @description The trunk has moved since the chat last took it in. */
+            behind: boolean;
+            /** @description The project's `check`. */
+            check?: string | null;
+            checkpoint: string;
+            /** @description Whether a person has edited those two. */
+            edited: boolean;
+            message: string;
+            method: components["schemas"]["Method"];
+            /** @description The address that the caller must first add a token for. */
+            needs_token?: string | null;
+            /** @description The chat's open pull request has all of its changes. */
+            pushed: boolean;
+            /** @description Markdown. It becomes a pull request's description. */
+            recap: string;
+            route: components["schemas"]["Route"];
+            trunk: string;
+            warnings: components["schemas"]["Warning"][];
+        };
+        /** @enum {string} */
+        LandingStep: "waiting" | "hooks" | "checking" | "checked";
         Link: {
             url: string;
         };
@@ -1907,6 +2247,10 @@ export interface components {
             /** @description There were more. */
             truncated: boolean;
         };
+        MergePull: {
+            /** @description If the forge would refuse now, have it merge once it can. */
+            when_ready?: boolean | null;
+        };
         Message: {
             attachments?: components["schemas"]["Attachment"][];
             by: components["schemas"]["Person"];
@@ -1923,6 +2267,8 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
+        Method: "merge" | "squash" | "rebase";
+        /** @enum {string} */
         Mode: "auto" | "ask" | "plan";
         /** @description Give `key` or `login`. With `shared` and neither, the caller's own key is shared. */
         NewAccount: {
@@ -1938,13 +2284,26 @@ export interface components {
             agent?: string | null;
             /** @description Start with a copy of the uncommitted changes in the project's checkout. For admins. */
             carry?: boolean | null;
+            /** @description A branch's name, or the address of an issue or a pull request. The message's text may then be empty. */
+            from?: string | null;
             /** @description Any text of up to 100 bytes. Chats that have the same are shown side by side. */
             group?: string | null;
             message: components["schemas"]["NewMessage"];
             /** @description One of the project's `profiles`, if not its default. */
             profile?: string | null;
-            /** @description An id or a name. */
-            project: string;
+            /** @description An id or a name. With an address in `from`, it can be left out: that repository is then added if need be. */
+            project?: string | null;
+        };
+        /** @description With neither `token` nor `private_key`, a new SSH key is made. */
+        NewGitCredential: {
+            /** @description A host such as `github.com`, or a repository's address. */
+            address: string;
+            private_key?: string | null;
+            /** @description For admins. */
+            shared?: boolean | null;
+            token?: string | null;
+            /** @description For a host that wants one with its token. */
+            username?: string | null;
         };
         NewMessage: {
             attachments?: components["schemas"]["Attachment"][] | null;
@@ -1963,6 +2322,9 @@ export interface components {
             text: string;
         };
         NewProject: {
+            forge?: components["schemas"]["ForgeKind"] | null;
+            /** @description That forge's page, if it is not at the remote's host. */
+            forge_url?: string | null;
             /** @description An absolute path on the server, or a git URL. */
             location: string;
             /** @description The trunk, if not the repository's default branch. */
@@ -2006,12 +2368,26 @@ export interface components {
              */
             seq: number;
         };
+        /**
+         * @description Why a landing ended without one.
+         * @enum {string}
+         */
+        Obstacle: "conflict" | "check" | "hook" | "branch_moved" | "withdrawn" | "other";
         Offers: {
             commands: components["schemas"]["SlashCommand"][];
             options: components["schemas"]["AgentOption"][];
         };
         /** @enum {string} */
         OptionKind: "model" | "effort";
+        /** @description What a chat can start from. */
+        Origins: {
+            /** @description The first 500 by name. */
+            branches: string[];
+            issues: components["schemas"]["Topic"][];
+            /** @description Why some are missing. */
+            problem?: string | null;
+            pulls: components["schemas"]["Topic"][];
+        };
         /** @description Where a project's containers may connect. */
         Outbound: {
             access: components["schemas"]["Access"];
@@ -2076,6 +2452,7 @@ export interface components {
             error: string;
         };
         Project: {
+            forge?: components["schemas"]["Site"] | null;
             id: string;
             local: boolean;
             /** @description A path on the server, or a URL without credentials. */
@@ -2125,6 +2502,29 @@ export interface components {
             name: string;
             plan?: components["schemas"]["PlanSignIn"] | null;
         };
+        PullDetail: {
+            checks: components["schemas"]["ForgeCheck"][];
+            pull: components["schemas"]["PullRequest"];
+            threads: components["schemas"]["Thread"][];
+        };
+        PullRequest: {
+            auto_merge: boolean;
+            /** @description Why the forge would not merge it now. */
+            blocked?: string | null;
+            checks?: components["schemas"]["CheckState"] | null;
+            /** Format: int64 */
+            number: number;
+            state: components["schemas"]["PullState"];
+            /**
+             * Format: int32
+             * @description Those that are not resolved.
+             */
+            threads: number;
+            title: string;
+            url: string;
+        };
+        /** @enum {string} */
+        PullState: "open" | "merged" | "closed";
         PushKeys: {
             auth: string;
             p256dh: string;
@@ -2134,6 +2534,12 @@ export interface components {
             endpoint: string;
             keys: components["schemas"]["PushKeys"];
         };
+        QueueEntry: {
+            by: components["schemas"]["Person"];
+            chat: string;
+            step: components["schemas"]["LandingStep"];
+            title: string;
+        };
         QueuePlace: {
             /** @description The queued message to go in front of. Last, if absent. */
             before?: string | null;
@@ -2141,6 +2547,11 @@ export interface components {
         ReadUpTo: {
             /** Format: int64 */
             seq: number;
+        };
+        Remark: {
+            author: string;
+            /** @description Markdown. */
+            text: string;
         };
         Rename: {
             title: string;
@@ -2155,6 +2566,8 @@ export interface components {
         };
         /** @enum {string} */
         Role: "admin" | "member" | "viewer";
+        /** @enum {string} */
+        Route: "merge" | "push" | "pr";
         SaveFile: {
             path: string;
             /** @description The `checkpoint` that the file was read from. Saving is refused if the file has changed since. */
@@ -2181,7 +2594,7 @@ export interface components {
         };
         Sent: {
             chat: string;
-            /** @description The message's id. */
+            /** @description The message's id. Empty if a chat was opened with none. */
             message: string;
             /** Format: int64 */
             seq: number;
@@ -2205,6 +2618,14 @@ export interface components {
         };
         SignedIn: components["schemas"]["User"] & {
             token: string;
+        };
+        /** @description A repository on a forge. */
+        Site: {
+            kind: components["schemas"]["ForgeKind"];
+            /** @description Such as `owner/name`. */
+            repository: string;
+            /** @description The forge's own page, with no slash at the end. */
+            url: string;
         };
         SlashCommand: {
             description: string;
@@ -2246,6 +2667,17 @@ export interface components {
             /** Format: int32 */
             rows: number;
         };
+        /** @description A review's comments on one place, or a remark on the whole pull request. */
+        Thread: {
+            /** @description The oldest first. */
+            comments: components["schemas"]["Remark"][];
+            id: string;
+            /** Format: int32 */
+            line?: number | null;
+            path?: string | null;
+            /** @description Null if it is not of a kind that gets resolved. */
+            resolved?: boolean | null;
+        };
         ToolCall: {
             edits?: components["schemas"]["Edit"][] | null;
             id: string;
@@ -2257,6 +2689,13 @@ export interface components {
             parent?: string | null;
             status?: components["schemas"]["StepStatus"] | null;
             title?: string | null;
+        };
+        /** @description An open issue or pull request, in a list. */
+        Topic: {
+            /** Format: int64 */
+            number: number;
+            title: string;
+            url: string;
         };
         /** @enum {string} */
         TurnOutcome: "done" | "stopped" | "failed";
@@ -2340,6 +2779,17 @@ export interface components {
             total: components["schemas"]["Usage"];
             user: string;
         };
+        /** @description Something to look at before landing. */
+        Warning: {
+            kind: components["schemas"]["WarningKind"];
+            /** Format: int32 */
+            line?: number | null;
+            path: string;
+            /** @description It never quotes a secret. */
+            text: string;
+        };
+        /** @enum {string} */
+        WarningKind: "secret" | "settings" | "left_out";
         Webhook: {
             format: components["schemas"]["WebhookFormat"];
             url: string;
@@ -2590,6 +3040,36 @@ export interface operations {
                 "application/json": components["schemas"]["Budget"];
             };
         };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             200: {
                 headers: {
@@ -3054,6 +3534,36 @@ export interface operations {
             };
         };
     };
+    plan_landing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LandingPlan"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     land: {
         parameters: {
             query?: never;
@@ -3066,6 +3576,70 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Land"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw_landing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draft_landing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LandingDraft"];
             };
         };
         responses: {
@@ -3273,6 +3847,134 @@ export interface operations {
                 "application/json": components["schemas"]["ProposalAnswer"];
             };
         };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_pull: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullDetail"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_feedback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Feedback"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sent"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_pull: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergePull"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_auto_merge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             200: {
                 headers: {
@@ -3950,6 +4652,122 @@ export interface operations {
             };
         };
     };
+    list_clones: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cloning"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_git_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitCredential"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_git_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGitCredential"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitCredential"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_git_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     me: {
         parameters: {
             query?: never;
@@ -4355,6 +5173,36 @@ export interface operations {
             };
         };
     };
+    list_origins: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Origins"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     set_outbound: {
         parameters: {
             query?: never;
@@ -4375,6 +5223,36 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueEntry"][];
+                };
             };
             /** @description A failure */
             default: {

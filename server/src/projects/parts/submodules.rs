@@ -1,0 +1,141 @@
+//! Only the commits that are pinned, and their history, reach the repository that workers read.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use toyon_git::{Repo, records};
+
+use crate::app::App;
+use crate::credentials::Acting;
+use crate::error::{Error, Result};
+use crate::projects::create_bare;
+use crate::projects::remote::{self, Remote};
+use crate::store::Project;
+
+/// Nested ones too.
+const MAX_SUBMODULES: usize = 200;
+
+pub struct Missing {
+    pub path: String,
+    pub reason: String,
+}
+
+struct Pinned {
+    /// From the top of the project.
+    path: String,
+    commit: String,
+    url: Option<String>,
+}
+
+pub async fn fetch(app: &App, project: &Project, repo: &Repo, commit: &str) -> Result<Vec<Missing>> {
+    if repo.files(commit, &[".gitmodules"]).await?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let _only_one = app.locks.lock("submodules", &project.id).await;
+    let store = Repo::bare(app.home.parts(&project.id).join("submodules.git"));
+    if !store.dir().join("HEAD").exists() {
+        create_bare(store.dir())?;
+    }
+    let own_url = Remote::of(app, project, Acting::Reader(None)).await.map_or(project.location.clone(), |own| own.url);
+    let (mut waiting, mut missing) = (VecDeque::from(list(repo, commit, "", &own_url).await?), Vec::new());
+    for count in 1.. {
+        let Some(pinned) = waiting.pop_front() else { break };
+        if count > MAX_SUBMODULES {
+            missing.push(Missing { path: pinned.path, reason: "Only the first 200 are fetched.".into() });
+            break;
+        }
+        match obtain(app, project, &store, &pinned).await {
+            Ok(()) => {
+                let (prefix, url) = (format!("{}/", pinned.path), pinned.url.unwrap_or_default());
+                waiting.extend(list(&store, &pinned.commit, &prefix, &url).await?);
+            }
+            Err(error) => {
+                let reason = format!("Its commit {:.7} could not be fetched. {error}", pinned.commit);
+                missing.push(Missing { path: pinned.path, reason });
+            }
+        }
+    }
+    Ok(missing)
+}
+
+async fn list(repo: &Repo, commit: &str, prefix: &str, parent_url: &str) -> Result<Vec<Pinned>> {
+    let file = format!("--blob={commit}:.gitmodules");
+    let listing = repo.git(["config", "-z", "--no-includes", &file, "--list"]).output().await?.stdout;
+    let settings: Vec<_> = records(&listing).filter_map(|line| str::from_utf8(line).ok()?.split_once('\n')).collect();
+    let url_of = |path: &str| {
+        let name = settings.iter().find_map(|(key, value)| key.strip_suffix(".path").filter(|_| *value == path))?;
+        settings.iter().find(|(key, _)| key.strip_suffix(".url") == Some(name)).map(|(_, url)| resolve(parent_url, url))
+    };
+    let pinned = repo.submodules(commit).await?.into_iter().map(|link| {
+        let path = String::from_utf8_lossy(&link.path);
+        Pinned { path: format!("{prefix}{path}"), commit: link.id, url: url_of(&path) }
+    });
+    Ok(pinned.collect())
+}
+
+/// A URL that starts with `./` or `../` is relative to the repository that names it.
+fn resolve(parent: &str, mut url: &str) -> String {
+    if !url.starts_with("./") && !url.starts_with("../") {
+        return url.into();
+    }
+    let (mut base, mut separator) = (parent.trim_end_matches('/'), "/");
+    loop {
+        if let Some(rest) = url.strip_prefix("./") {
+            url = rest;
+        } else if let Some((rest, cut)) = url.strip_prefix("../").zip(base.rfind(['/', ':'])) {
+            (url, base, separator) = (rest, &base[..cut], &base[cut..=cut]);
+        } else {
+            return format!("{base}{separator}{url}");
+        }
+    }
+}
+
+async fn obtain(app: &App, project: &Project, store: &Repo, Pinned { path, commit, url }: &Pinned) -> Result<()> {
+    let reference = format!("refs/pinned/{commit}");
+    if store.resolve(&reference).await?.is_some() {
+        return Ok(());
+    }
+    // The newer protocol serves any commit by its id.
+    let by_id = |source: &Path| store.fetch(source, &format!("{commit}:{reference}")).config("protocol.version", "2");
+    let checked_out = Path::new(&project.location).join(path);
+    if project.local && checked_out.join(".git").exists() && by_id(&checked_out).run().await.is_ok() {
+        return Ok(());
+    }
+    let url = url.as_deref().ok_or_else(|| Error::Invalid(".gitmodules gives no URL for it.".into()))?;
+    let (url, secret) = match url.strip_prefix("file://").or(Some(url).filter(|url| url.starts_with('/'))) {
+        Some(folder) if is_open_to(app, project, folder) => (folder.into(), None),
+        Some(_) => return Err(Error::Invalid("Its URL is a path on the server.".into())),
+        None => remote::parse(url)?,
+    };
+    let mut remote = Remote::at(app, project, Acting::Reader(None), &url).await?;
+    remote.secret = remote.secret.or(secret);
+    if remote.run(by_id(url.as_ref()), remote::CLONE_LIMIT).await.is_ok() {
+        return Ok(());
+    }
+    // Some servers give out only their branches.
+    let scratch = tempfile::tempdir_in(app.home.root())?;
+    create_bare(scratch.path())?;
+    remote.run(Repo::bare(scratch.path()).fetch(&url, "refs/heads/*:refs/heads/*"), remote::CLONE_LIMIT).await?;
+    by_id(scratch.path()).run().await.map_err(|_| Error::Conflict(format!("{url} does not have it. Push it there.")))
+}
+
+/// Only a project that is itself a path may name one, and never one of Toyon's own repositories.
+fn is_open_to(app: &App, project: &Project, folder: &str) -> bool {
+    let is_outside = Path::new(folder).canonicalize().is_ok_and(|real| !real.starts_with(app.home.root()));
+    project.location.starts_with('/') && is_outside
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn relative_urls_resolve_as_in_git() {
+        for (parent, url, whole) in [
+            ("https://git.example/team/app.git", "../lib.git", "https://git.example/team/lib.git"),
+            ("git@git.example:team/app.git", "../../other/lib", "git@git.example:other/lib"),
+            ("/srv/app/", "./lib", "/srv/app/lib"),
+            ("/srv/app", "https://git.example/lib", "https://git.example/lib"),
+        ] {
+            assert_eq!(super::resolve(parent, url), whole);
+        }
+    }
+}
