@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Helper, Repo, Server, assert_contains, eventually};
+use crate::harness::{Helper, Repo, Server, assert_contains, column, eventually};
 
 #[test]
 fn merging_leaves_uncommitted_work_and_hooks_alone() {
@@ -12,7 +12,7 @@ fn merging_leaves_uncommitted_work_and_hooks_alone() {
     let chat = server.chat("Change the shared file\nRUN: echo 2 > shared");
     repo.commit(&[("meanwhile", "")]);
     repo.sh("echo 2 > staged; git add staged; echo 3 > staged; echo 2 > edited; echo new > untracked
-        git config merge.autoStash true; git config commit.gpgSign true; mkdir -p .git/hooks
+        git config merge.autoStash true;  mkdir -p .git/hooks
         for hook in post-merge reference-transaction; do printf '#!/bin/sh\ntouch hook-ran' > .git/hooks/$hook; chmod +x .git/hooks/$hook; done");
     let uncommitted = "git status --porcelain; git diff; git diff --cached";
     let (before, remote_before) = (repo.sh(uncommitted), remote.tip());
@@ -101,9 +101,10 @@ fn a_conflict_is_synced_resolved_and_landed() {
     let (first, second) = (server.chat("RUN: echo first > file"), server.chat("RUN: echo second > file"));
     first.land().ok();
     second.land().refused(&["same lines", "file"]);
-    assert_eq!(second.command("sync").json(), json!({ "conflicts": ["file"] }));
+    assert_contains(second.handed_over(2), "left conflicts");
+    assert_contains(second.sh("cat file"), "second\n=======\nfirst");
     second.land().refused(&["Conflicts remain in file"]);
-    second.send("SAY: I did nothing").ok();
+
     server.chat_from(second.command("fork --turn 2")).land().refused(&["Conflicts remain in file"]);
     second.send("RUN: echo both > file").ok();
     second.land().ok();
@@ -113,14 +114,17 @@ fn a_conflict_is_synced_resolved_and_landed() {
 #[test]
 fn the_trunks_check_runs_on_the_combined_tree_in_a_fresh_worker() {
     let server = need!(Server::plain());
-    let settings = r#"{ "setup": "touch /tmp/set-up", "check": "ls /tmp/set-up && ! ls ignored && ! (ls a && ls b)" }"#;
+    let settings = r#"{ "setup": "touch /tmp/set-up", "check": "ls /tmp/set-up && (ls ~/history || (! ls ignored && ! (ls a && ls b)))" }"#;
     let repo = server.project(&[("toyon.json", settings), (".gitignore", "ignored\n")]);
     let (a, b) = (server.chat("RUN: touch a ignored"), server.chat("RUN: touch b"));
     a.land().ok();
     let tip = repo.tip();
     b.land().refused(&["failed on these changes combined with main"]);
+    assert_contains(b.handed_over(2), "combined with the trunk");
+    assert_eq!((b.sh("ls a b"), &b.command("show").json()["held"]), ("a\nb".into(), &json!(true)));
     b.sh(r#"echo '{ "setup": "touch /tmp/set-up", "check": "true" }' > toyon.json"#);
     b.land().refused(&["failed on these changes"]);
+    b.handed_over(3);
     b.sh("rm b; echo '{ broken' > toyon.json");
     b.land().refused(&["toyon.json, line"]);
     assert_eq!(repo.tip(), tip);
@@ -141,7 +145,10 @@ fn a_landing_cut_short_by_a_crash_is_checked_again_on_the_new_trunk() {
     server.start();
     chat.wait_for(json!({ "type": "landed" }));
     assert_eq!(repo.git("log --format=%s --name-only -2"), "RUN: touch mine\n\nmine\nBy hand\n\nmeanwhile");
-    assert_contains(chat.find(&json!({ "state": "passed" })).pop().unwrap()["log"].as_str().unwrap(), "meanwhile");
+    assert_contains(
+        chat.find(&json!({ "type": "command", "state": "passed" })).pop().unwrap()["log"].as_str().unwrap(),
+        "meanwhile",
+    );
 }
 
 #[test]
@@ -222,19 +229,18 @@ fn a_push_made_during_the_check_is_never_overwritten() {
 
     chat.wait_for(json!({ "type": "landed" }));
     assert_eq!(remote.git("rev-parse main^"), colleague.tip());
-    assert_eq!(chat.find(&json!({ "state": "passed" })).len(), 2);
+    assert_eq!(chat.find(&json!({ "type": "command", "state": "passed" })).len(), 2);
 }
 
 #[test]
-fn a_conflict_with_no_markers_keeps_the_chats_side_and_must_be_looked_at() {
+fn a_conflict_with_no_markers_keeps_the_chats_side_and_goes_to_the_agent() {
     let server = need!(Server::plain());
     let repo = server.project(&[("logo", "\0old")]);
     let chat = server.chat("RUN: printf '\\0mine' > logo");
     repo.commit(&[("logo", "\0theirs")]);
     assert_eq!(chat.command("sync").json(), json!({ "conflicts": ["logo"] }));
     assert_eq!(chat.sh("cat logo"), "\0mine");
-    chat.land().refused(&["Conflicts remain in logo"]);
-    chat.send("SAY: mine is right").ok();
+    assert_contains(chat.handed_over(2), "logo");
     chat.land().ok();
 }
 
@@ -259,4 +265,59 @@ fn unpushed_commits_stay_out_of_workers_on_the_push_route() {
     assert_contains(chat.wait_for(json!({ "type": "notice" }))["text"].as_str().unwrap(), "unpushed");
     assert_eq!(chat.exec(&format!("git cat-file -e {}", repo.tip())).code, Some(1));
     assert_contains(chat.land().stderr, "left as it is");
+}
+
+#[test]
+fn secrets_and_settings_are_pointed_out_first() {
+    let server = need!(Server::plain());
+    let repo = server.project(&[]);
+    let chat = server.chat(
+        "RUN: printf 'a\\nkey = ghp_%s\\n' q7Zp0Lw9Xc3Vb8Nm2Ks5Jd6Hf1Gt4Ry0Ue7Io > 'my conf'; echo {} > toyon.json",
+    );
+    let warnings = &chat.get("land")["warnings"];
+    assert_eq!(
+        (column(warnings, "kind"), column(warnings, "path")),
+        (json!(["settings", "secret"]), json!(["toyon.json", "my conf"]))
+    );
+    assert_eq!(warnings[1]["line"], 2);
+    chat.land().refused(&["my conf", "GitHub token", "--yes"]);
+
+    // Taking it out of the files is not enough when the agent's commits land too.
+    repo.write("toyon.local.json", r#"{ "land": { "method": "rebase" } }"#);
+    chat.sh("git add -A; git commit -qm Oops; rm 'my conf'");
+    chat.land().refused(&["agent's commits"]);
+    repo.sh("rm toyon.local.json");
+    assert_contains(chat.land().stderr, "toyon.json: It changes the project's settings");
+    chat.sh("echo A=1 > .env");
+    chat.land().refused(&[".env"]);
+    server.toyon(&["land", &chat.id, "--yes"]).ok();
+    assert_eq!(repo.git("ls-files"), ".env\ntoyon.json");
+}
+
+#[test]
+fn the_message_is_drafted_from_the_agents_replies_and_can_be_edited() {
+    let server = need!(Server::plain());
+    let repo = server.project(&[]);
+    let chat =
+        server.chat("SAY: Looking.\nRUN: touch cart\nMARKDOWN: \"I added a cart.\\n\\nCommit message: Add a cart\"");
+    let plan = chat.get("land");
+    assert_eq!((&plan["message"], &plan["recap"]), (&json!("Add a cart"), &json!("I added a cart.")));
+    chat.ok("PUT land/draft", json!({ "message": "Sell things\r\n\r\nAt last." }));
+    chat.land().ok();
+    assert_eq!(repo.git("log -1 --format=%B"), "Sell things\n\nAt last.");
+    assert_eq!(chat.get("land")["edited"], false);
+}
+
+#[test]
+fn any_name_or_mode_lands_exactly_whatever_the_agent_did_to_its_git() {
+    let server = need!(Server::plain());
+    let repo = server.project(&[("file", "1\n")]);
+    let chat =
+        server.chat("RUN: git checkout -qb other; echo 2 > file; git commit -qam One; git checkout -q --orphan lost");
+    let make = r#"touch -- "$(printf 'new\nline')" "$(printf 'bad\377')" '-rf *' ':(top)é'; echo x > run; chmod +x run; ln -s nowhere link"#;
+    chat.sh(&format!("{make}; git init -q inner; echo kept > inner/file; echo broken > .git/HEAD"));
+    chat.land().ok();
+    let by_hand = Repo::create(server.dir.path().join("by hand"), &[("file", "2\n"), ("inner/file", "kept\n")]);
+    by_hand.sh(&format!("{make}; git add -A"));
+    assert_eq!(repo.git("rev-parse main^{tree}"), by_hand.git("write-tree"));
 }

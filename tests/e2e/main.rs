@@ -4,22 +4,31 @@
 #[macro_use]
 mod harness;
 
+#[path = "../support/hosted.rs"]
+mod hosted;
+
 mod access;
 mod accounts;
 mod agents;
 mod bad_input;
+mod branches;
 mod checkpoints;
+mod checks;
 mod code;
 mod conversation;
 mod copies;
 mod frameworks;
+mod hooks;
 mod journey;
 mod landing;
 mod memory;
 mod network;
 mod own_files;
+mod parts;
 mod pauses;
 mod previews;
+mod pulls;
+mod queue;
 mod reading;
 mod real_agents;
 mod runtimes;

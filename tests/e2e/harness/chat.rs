@@ -95,6 +95,21 @@ impl Chat<'_> {
         self.server.toyon(&["land", &self.id, "--json"])
     }
 
+    /// Joins the queue without waiting, and returns its event's number.
+    pub fn start_landing(&self) -> u64 {
+        self.ok("POST land", serde_json::json!({}))["seq"].as_u64().unwrap()
+    }
+
+    /// Waits for turn `turn`, which Toyon starts, and returns all that its message says.
+    #[track_caller]
+    pub fn handed_over(&self, turn: u32) -> String {
+        self.wait_for(serde_json::json!({ "type": "turn_ended", "turn": turn }));
+        let id = &self.wait_for(serde_json::json!({ "type": "turn_started", "turn": turn }))["message"];
+        let message = self.wait_for(serde_json::json!({ "type": "user_message", "id": id }));
+        assert_eq!(message["by"]["name"], "Toyon");
+        message.to_string()
+    }
+
     pub fn changed_paths(&self) -> Vec<String> {
         let diff = self.command("diff").json();
         diff["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap().into()).collect()

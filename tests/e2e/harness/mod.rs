@@ -15,7 +15,7 @@ pub use repo::Repo;
 pub use server::{KEY, Server, Setup, http};
 
 /// Long enough for a loaded machine. Only a test that is failing anyway waits it out.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(45);
 
 #[track_caller]
 pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {

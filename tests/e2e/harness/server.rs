@@ -1,11 +1,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::Write;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 
 use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
@@ -125,6 +126,13 @@ impl Setup {
 
     pub fn toyon(&self, args: &[&str]) -> Ran {
         self.command(args).output().unwrap().into()
+    }
+
+    pub fn toyon_reading(&self, input: &str, args: &[&str]) -> Ran {
+        let mut child =
+            self.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.wait_with_output().unwrap().into()
     }
 
     /// For tests of the commands that start it.
