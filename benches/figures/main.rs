@@ -1,10 +1,11 @@
 //! The figures of `docs/performance.md`, each beside its baseline from the same run. Run it with `make bench`.
-//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`.
+//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`, `landing`.
 
 mod app;
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "../../tests/e2e/harness/mod.rs"]
 mod harness;
+mod landing;
 mod proxy;
 mod ready;
 mod relay;
@@ -20,6 +21,9 @@ fn main() {
     }
     if wants("relay") {
         relay::measure();
+    }
+    if wants("landing") {
+        landing::measure();
     }
     if wants("app") {
         app::measure();

@@ -160,7 +160,7 @@ fn footprint(server: &Server, name: &str) {
 }
 
 /// Until the machine has been nearly idle for a while, so that no run pays for the one before.
-fn wait_for_quiet() {
+pub fn wait_for_quiet() {
     rustix::fs::sync();
     let busy_ms = || KernelStats::current().map(|stats| stats.total.user_ms() + stats.total.system_ms()).unwrap();
     for _ in 0..120 {

@@ -231,8 +231,12 @@ impl HostedRepo {
 
     /// Those on the whole pull request, and not those on lines.
     pub fn comment_count(&self, number: u64) -> usize {
-        let comments = &self.pull_fields(number)["comments"];
-        comments.as_array().map(Vec::len).or(comments.as_u64().map(|count| count as usize)).unwrap()
+        let comments = match self.is_gitea() {
+            // Its own count takes in reviews.
+            true => self.gitea(OWNER, Method::GET, &format!("issues/{number}/comments"), Value::Null),
+            false => self.pull_fields(number)["comments"].clone(),
+        };
+        comments.as_array().unwrap().len()
     }
 
     /// Calls an action in `forges/controls.mjs`. Only on a stand-in.

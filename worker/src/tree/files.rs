@@ -36,27 +36,50 @@ pub fn init(git_dir: &Path) -> Result<()> {
     Ok(())
 }
 
-const IGNORED_BUT_TRACKED: [&str; 5] = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+const TRACKED: [&str; 2] = ["ls-files", "-z"];
 
 /// Records every file that is not ignored, and ignored ones that the agent's repository tracks.
 pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String> {
-    add_all(own).await?;
-    let (ours, theirs) =
-        tokio::join!(own.git(IGNORED_BUT_TRACKED).bytes(), agents.repo.git(IGNORED_BUT_TRACKED).bytes());
-    if let (ours, Ok(mut theirs)) = (ours?, theirs)
-        && ours != theirs
-    {
-        if !agents.is_intact(base).await {
-            // It has not stopped tracking the trunk's files on purpose.
-            let on_trunk = own.git(["ls-tree", "-r", "-z", "--name-only", base]).bytes().await?;
-            let on_trunk: HashSet<_> = records(&on_trunk).collect();
-            theirs
-                .extend(records(&ours).filter(|path| on_trunk.contains(path)).flat_map(|path| [path, b"\0"].concat()));
-        }
-        // Such as a `.env` that was checkpointed before it was ignored.
-        track_instead(own, &ours, &theirs).await?;
+    let (added, theirs) = tokio::join!(add_all(own), agents.repo.git(TRACKED).bytes());
+    added?;
+    let (ours, tree) = tokio::try_join!(own.git(TRACKED).bytes(), own.git(["write-tree"]).text())?;
+    let Ok(theirs) = theirs else { return Ok(tree) };
+    // Such as a `.env` that was checkpointed before it was ignored, and a file that was added by force.
+    let (unwanted, wanted) = (ignored_in_only(own, &ours, &theirs).await?, ignored_in_only(own, &theirs, &ours).await?);
+    if unwanted.is_empty() && wanted.is_empty() {
+        return Ok(tree);
     }
+    let mut unwanted: BTreeSet<_> = records(&unwanted).collect();
+    if !unwanted.is_empty() && !agents.is_intact(base).await {
+        // It has not stopped tracking the trunk's files on purpose.
+        let on_trunk = own.git(["ls-tree", "-r", "-z", "--name-only", base]).bytes().await?;
+        records(&on_trunk).for_each(|path| _ = unwanted.remove(path));
+    }
+    track_instead(own, unwanted, &wanted).await?;
     own.git(["write-tree"]).text().await
+}
+
+/// The ignored paths that `listed` has and `other` has not. To test all of an index takes as long as `git status`.
+async fn ignored_in_only(own: &Repo, listed: &[u8], other: &[u8]) -> Result<Vec<u8>> {
+    if listed == other {
+        return Ok(Vec::new());
+    }
+    // Both are in the index's order.
+    let (mut other, mut entries) = (records(other).peekable(), Vec::new());
+    for path in records(listed) {
+        while other.next_if(|earlier| *earlier < path).is_some() {}
+        if other.peek() != Some(&path) {
+            entries.extend([format!("100644 {EMPTY_BLOB}\t").as_bytes(), path, b"\0"].concat());
+        }
+    }
+    if entries.is_empty() {
+        return Ok(entries);
+    }
+    // `check-ignore` would read some names as patterns.
+    let scratch = tempfile::tempdir_in(layout::STATE)?;
+    let only_these = own.clone().with_env("GIT_INDEX_FILE", scratch.path().join("index"));
+    only_these.git(["update-index", "-z", "--index-info"]).input(entries).run().await?;
+    only_these.git(TRACKED).args(["--cached", "--ignored", "--exclude-standard"]).bytes().await
 }
 
 /// The size of the files that are new or changed since the last `record`.
@@ -69,15 +92,14 @@ pub async fn unrecorded_bytes(own: &Repo) -> Result<u64> {
 
 /// After the agent's index has been reset, has it track the same ignored files as the checkpoint does.
 pub async fn share_ignored(own: &Repo, agents: &AgentRepo) -> Result<()> {
-    let (ours, theirs) =
-        tokio::try_join!(own.git(IGNORED_BUT_TRACKED).bytes(), agents.repo.git(IGNORED_BUT_TRACKED).bytes())?;
-    if ours == theirs { Ok(()) } else { track_instead(&agents.repo, &theirs, &ours).await }
+    let (ours, theirs) = tokio::try_join!(own.git(TRACKED).bytes(), agents.repo.git(TRACKED).bytes())?;
+    let (unwanted, wanted) = (ignored_in_only(own, &theirs, &ours).await?, ignored_in_only(own, &ours, &theirs).await?);
+    track_instead(&agents.repo, records(&unwanted).collect(), &wanted).await
 }
 
-async fn track_instead(repo: &Repo, tracked: &[u8], wanted: &[u8]) -> Result<()> {
-    let (tracked, wanted): (BTreeSet<_>, BTreeSet<_>) = (records(tracked).collect(), records(wanted).collect());
-    update_index(repo, &["--force-remove"], &tracked - &wanted).await?;
-    update_index(repo, &["--add", "--remove"], &wanted - &tracked).await
+async fn track_instead(repo: &Repo, unwanted: BTreeSet<&[u8]>, wanted: &[u8]) -> Result<()> {
+    update_index(repo, &["--force-remove"], unwanted).await?;
+    update_index(repo, &["--add", "--remove"], records(wanted).collect()).await
 }
 
 /// Moves untracked files out of the tree. After a rewind, they are those that only a later `.gitignore` ignored.
