@@ -5,7 +5,7 @@ import type { LogEvent } from "../src/api/types.ts";
 export type Event = components["schemas"]["Event"];
 
 export const by = { id: "u1", name: "Ada" };
-export const checkpoint = { commit: "c1", base: "c0", changes: { files: 1, added: 1, removed: 0 } };
+export const checkpoint = { commit: "c1", tree: "t1", base: "c0", changes: { files: 1, added: 1, removed: 0 } };
 
 export const numbered = (events: Event[]): LogEvent[] =>
   events.map((event, index) => ({ ...event, seq: index + 1, at: 0 }));

@@ -125,25 +125,60 @@ for (const drop of DROPS) {
   });
 }
 
-test("a failed landing carries its check's log, and its offer lapses with the next message", () => {
-  const events: Event[] = [
-    { type: "landing_started", by, message: "Fix", checkpoint },
-    { type: "command", command: "npm test", state: "running" },
-    { type: "command", command: "npm test", state: "failed", log: "1 failed" },
-    { type: "landing_failed", reason: "The check failed.", conflicts: [] },
+const landingStarted: Event = {
+  type: "landing_started",
+  by,
+  message: "Fix",
+  recap: "",
+  checkpoint,
+  when_ready: false,
+  warnings: [],
+};
+const pull = { number: 1, url: "", title: "Fix", state: "open", threads: 0, auto_merge: false } as const;
+const failed = { type: "landing_failed", reason: "No.", conflicts: [] as string[] } as const;
+
+test("each end of a landing ends its commands, and says whether a sync follows", () => {
+  const endings: [Event, string, boolean][] = [
+    [{ type: "landed", commit: "c2", trunk: "main", pushed: false, partly: false }, "landed", true],
+    [{ ...failed, obstacle: "check", onto: "c2" }, "landing_failed", true],
+    [{ ...failed, obstacle: "withdrawn" }, "milestone", false],
+    [{ type: "pull_updated", pull }, "pull_updated", false],
   ];
-  const transcript = after(...events);
-  const [row] = rowsOf(transcript, "landing_failed");
-  assert.deepEqual(row?.check, { command: "npm test", log: "1 failed" });
-  assert.equal(transcript.offer, row?.seq);
-  assert.equal(after(...events, message("1")).offer, undefined);
+  for (const [ending, kind, syncs] of endings) {
+    const t = after(landingStarted, { type: "command", command: "npm test", state: "running" }, ending);
+    assert.deepEqual(
+      [t.landing, rowsOf(t, "command")[0]?.state, t.rows.at(-1)?.kind, Boolean(t.sync)],
+      [undefined, "interrupted", kind, syncs],
+    );
+  }
+});
+
+test("the step of an earlier landing, in a page's context, is not the next one's", () => {
+  const step: Event = { type: "landing_progress", step: "checking", ahead: 2 };
+  assert.equal(after(step).landing, undefined);
+  assert.deepEqual(after(step, landingStarted).landing, { step: "waiting", ahead: 0, isWithdrawn: false });
+  assert.deepEqual(after(landingStarted, step).landing, { step: "checking", ahead: 2, isWithdrawn: false });
+});
+
+test("a check has one row for each run, and a run of news from the forge has one", () => {
+  const run = (state: "running" | "stopped" | "failed"): Event => ({ type: "check", command: "t", tree: "t1", state });
+  const news = (threads: number): Event => ({ type: "pull_changed", pull: { ...pull, threads } });
+  const t = after(run("running"), run("stopped"), run("running"), news(1), run("failed"), news(2));
+  assert.deepEqual(
+    rowsOf(t, "check").map((row) => row.state),
+    ["interrupted", "failed"],
+  );
+  assert.deepEqual(
+    rowsOf(t, "pull_changed").map((row) => row.pull.threads),
+    [2],
+  );
 });
 
 test("a lost worker takes its servers and setup with it, but not a landing's check", () => {
   const transcript = after(
     { type: "server", name: "web", state: "ready" },
     { type: "command", command: "npm ci", state: "running" },
-    { type: "landing_started", by, message: "Fix", checkpoint },
+    landingStarted,
     { type: "command", command: "npm ci", state: "running" },
     { type: "worker", state: "lost" },
   );

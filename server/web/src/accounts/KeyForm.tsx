@@ -1,21 +1,11 @@
 import { type ReactNode, useId, useState } from "react";
 import type { Provider, Slot } from "../api/types.ts";
 import { Problem } from "../ui/Problem.tsx";
+import { SecretField, UNREMEMBERED } from "../ui/SecretField.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useAction } from "../ui/useAction.ts";
 import { WithCode } from "../ui/WithCode.tsx";
 import { accountIn, planName, useAccountRequests } from "./providers.ts";
-
-/** Browsers offer to save and fill a `password` field whatever it says, so a key goes in a text field that CSS masks. */
-const UNREMEMBERED = {
-  autoComplete: "off",
-  autoCapitalize: "off",
-  autoCorrect: "off",
-  spellCheck: false,
-  "data-1p-ignore": true,
-  "data-bwignore": true,
-  "data-lpignore": true,
-};
 
 interface Props {
   provider: Provider;
@@ -60,9 +50,7 @@ export function KeyForm({ provider, slot, takesPlan, administers, cancel, onDone
       }}
     >
       <div className="inline-form">
-        <input
-          {...UNREMEMBERED}
-          className="field secret"
+        <SecretField
           aria-label={label}
           aria-describedby={hint}
           placeholder={label}

@@ -25,7 +25,9 @@ async function redeem() {
   const { code, project, agent } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (!code) return;
   // First of all, so that the code stays out of the history.
-  navigate(project || agent ? newChatPath({ project, agent }) : location.pathname, { replace: true });
+  // A link to a chat stays there.
+  const leadsToForm = location.pathname === "/" && (project || agent);
+  navigate(leadsToForm ? newChatPath({ project, agent }) : location.pathname, { replace: true });
   signInLink.set({ pending: true });
   try {
     await signInWithCode(code);

@@ -4,7 +4,6 @@ import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
 import { useLatest } from "../files/useLatest.ts";
 import { LandButton } from "../landing/LandButton.tsx";
-import { type CommitMessage, useCommitMessage } from "../landing/useCommitMessage.ts";
 import { isWorking } from "../transcript/model.ts";
 import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -18,7 +17,6 @@ import "./changes.css";
 
 export function Changes({ chat, transcript, shown }: PaneProps) {
   const { turn, commit, path } = usePaneQuery(shown);
-  const message = useCommitMessage(transcript.landedSeq);
   return (
     <ScopedChanges
       key={turn ?? commit}
@@ -26,7 +24,7 @@ export function Changes({ chat, transcript, shown }: PaneProps) {
       commit={turn ? undefined : commit}
       startAt={path}
       turns={chat.turns}
-      message={message}
+      pull={chat.pull?.state === "open" ? chat.pull.number : undefined}
       filesSeq={shown ? transcript.filesSeq : undefined}
       isBusy={isWorking(transcript) || Boolean(transcript.landing || transcript.sync)}
     />
@@ -37,14 +35,15 @@ interface Props extends Scope {
   /** A file to scroll to. */
   startAt: string | undefined;
   turns: number;
-  message: CommitMessage;
+  /** The chat's open pull request. */
+  pull: number | undefined;
   /** Undefined while the pane is out of view. */
   filesSeq: number | undefined;
   /** Whether a turn, a landing or a sync is under way. */
   isBusy: boolean;
 }
 
-const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns, message, filesSeq, isBusy }: Props) {
+const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns, pull, filesSeq, isBusy }: Props) {
   const chat = useOpenChat();
   const isPhone = useIsPhone();
   const isAll = turn === undefined && commit === undefined;
@@ -55,7 +54,7 @@ const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns
   const { data: toLand, isStale } = isAll ? scoped : summary;
 
   const land = chat.canSteer && toLand && toLand.files.length > 0 && (
-    <LandButton diff={toLand} message={message} isBusy={isBusy} isStale={isStale} />
+    <LandButton diff={toLand} pull={pull} isBusy={isBusy} isStale={isStale} />
   );
   const scopeMenu = <ScopeMenu turn={turn} commit={commit} turns={turns} />;
   return (

@@ -21,7 +21,7 @@ export function JumpList({ files, onChoose, onClose }: Props) {
     return findPaths(text, [...byPath.keys()]).flatMap((path) => byPath.get(path) ?? []);
   }, [files, text]);
   return (
-    <Modal className="sheet jump-list" aria-label="Changed files" onClose={onClose} light>
+    <Modal className="sheet finder-sheet" aria-label="Changed files" onClose={onClose} light>
       <Finder
         label="Jump to a file"
         text={text}

@@ -6,7 +6,8 @@ import { useMe } from "../auth/me.ts";
 import { chatPath } from "../chat/paths.ts";
 import { LineCounts } from "../diff/LineCounts.tsx";
 import { age } from "../ui/text.ts";
-import { StateIcon, stateLabel } from "./state.tsx";
+import { isReadyToLand } from "./groups.ts";
+import { landingLabel, StateIcon, stateLabel } from "./state.tsx";
 
 interface Props {
   chat: Chat;
@@ -19,12 +20,14 @@ interface Props {
 export const Entry = memo(function Entry({ chat, project, isOpen, now }: Props) {
   const me = useMe();
   // The icon and the group's heading say the rest.
-  const news = chat.asking ?? (["failed", "starting", "landing", "paused"].includes(chat.state) && stateLabel(chat));
+  const news =
+    chat.asking ?? landingLabel(chat) ?? (["failed", "starting", "paused"].includes(chat.state) && stateLabel(chat));
   // Compared chats have the same title.
   const facts = [
     chat.group && chat.agent,
     project,
     chat.owner_id !== me.id && chat.owner,
+    !news && isReadyToLand(chat) && chat.check === "passed" && "Check passed",
     news || age(chat.updated_at, now),
   ]
     .filter(Boolean)

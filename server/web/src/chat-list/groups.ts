@@ -1,25 +1,33 @@
 import type { Chat } from "../api/types.ts";
 
-const GROUPS = ["Needs you", "In progress", "Ready to land", "Earlier", "Archived"] as const;
+const GROUPS = ["Needs you", "In progress", "Ready to land", "In review", "Earlier", "Archived"] as const;
 
 export type Group = (typeof GROUPS)[number];
 
-export const isReadyToLand = (chat: Chat) => chat.state === "idle" && chat.changes.files > 0;
+const hasWork = (chat: Chat) => chat.state === "idle" && chat.changes.files > 0;
+
+/** Its landing or its check failed, and the agent is not on it. */
+export const isStuck = (chat: Chat) => hasWork(chat) && (chat.held || chat.check === "failed");
+
+export const isInReview = (chat: Chat) => chat.state === "idle" && chat.pull?.state === "open";
+
+export const isReadyToLand = (chat: Chat) => hasWork(chat) && !isStuck(chat) && !isInReview(chat);
 
 const isAtRest = ({ state }: Chat) => state === "idle" || state === "failed";
 
 /** Whether work stands still for want of a person. A chat that waits for another to land does not. */
-export const isHeldUp = ({ state, pause }: Chat) =>
-  state === "waiting" || (state === "paused" && pause?.reason !== "waiting");
+export const isHeldUp = (chat: Chat) =>
+  chat.state === "waiting" || (chat.state === "paused" && chat.pause?.reason !== "waiting") || isStuck(chat);
 
-/** `me` is a user's id. A question or a pause counts until it is over, and an ending until it is seen. */
+/** `me` is a user's id. A question, a pause or a hold counts until it is over, and an ending until it is seen. */
 export const needsYou = (chat: Chat, me: string) =>
   isHeldUp(chat) ? chat.owner_id === me : chat.unread && isAtRest(chat);
 
 export function groupOf(chat: Chat, me: string): Group {
   if (chat.state === "archived") return "Archived";
   if (needsYou(chat, me)) return "Needs you";
-  if (!isAtRest(chat)) return "In progress";
+  if (!isAtRest(chat) || isStuck(chat)) return "In progress";
+  if (isInReview(chat)) return "In review";
   return isReadyToLand(chat) ? "Ready to land" : "Earlier";
 }
 

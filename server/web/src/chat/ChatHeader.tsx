@@ -1,4 +1,18 @@
-import { Archive, ArchiveRestore, Coins, Columns2, GitBranch, GitMerge, Link, Pencil, Search } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  CircleCheck,
+  Coins,
+  Columns2,
+  Download,
+  GitBranch,
+  GitMerge,
+  GitPullRequest,
+  Link,
+  Pencil,
+  RefreshCw,
+  Search,
+} from "lucide-react";
 import { useLocation } from "wouter";
 import { agentLabel, useAgents } from "../agents/agents.ts";
 import type { ChatDetail, Project } from "../api/types.ts";
@@ -6,6 +20,7 @@ import { StateIcon, stateLabel } from "../chat-list/state.tsx";
 import { openPalette } from "../commands/Palette.tsx";
 import { useCommands } from "../commands/useCommands.ts";
 import { comparePath } from "../compare/path.ts";
+import { runCheck, syncWithTrunk } from "../landing/requests.ts";
 import { copyText } from "../ui/clipboard.ts";
 import { confirm } from "../ui/confirm.tsx";
 import { HomeLink } from "../ui/HomeLink.tsx";
@@ -17,6 +32,7 @@ import { useOverlay } from "../ui/useOverlay.ts";
 import { BudgetDialog } from "../usage/BudgetDialog.tsx";
 import { UsageDialog } from "../usage/UsageDialog.tsx";
 import { CombineDialog } from "./CombineDialog.tsx";
+import { GitDialog } from "./GitDialog.tsx";
 import { useOpenChat } from "./openChat.ts";
 import { chatPath } from "./paths.ts";
 import { RenameDialog } from "./RenameDialog.tsx";
@@ -32,10 +48,10 @@ async function archive({ id, state }: ChatDetail) {
 }
 
 export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Project | undefined }) {
-  const { canSteer } = useOpenChat();
+  const { canSteer, trunk, showPull } = useOpenChat();
   const isPhone = useIsPhone();
   const agent = useAgents().data?.find(({ id }) => id === chat.agent);
-  const { content: dialog, open, close } = useOverlay<"rename" | "usage" | "budget" | "combine">();
+  const { content: dialog, open, close } = useOverlay<"rename" | "usage" | "budget" | "combine" | "git">();
   const [, navigate] = useLocation();
   const { group } = chat;
   const compare = group
@@ -46,6 +62,15 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
     canSteer && { id: "rename", title: "Rename chat", icon: <Pencil />, run: () => open("rename") },
     { id: "usage", title: "Usage and budget", icon: <Coins />, run: () => open("usage") },
     canSteer && { id: "combine", title: "Combine with another chat", icon: <GitMerge />, run: () => open("combine") },
+    canSteer && { id: "check", title: "Run the check", icon: <CircleCheck />, run: () => runCheck(chat.id) },
+    canSteer && { id: "sync", title: `Sync with ${trunk}`, icon: <RefreshCw />, run: () => syncWithTrunk(chat.id) },
+    chat.pull != null && {
+      id: "pull",
+      title: `Pull request #${chat.pull.number}`,
+      icon: <GitPullRequest />,
+      run: showPull,
+    },
+    { id: "git", title: "Get with git", icon: <Download />, run: () => open("git") },
     { id: "copy-branch", title: "Copy branch name", icon: <GitBranch />, run: () => copy(chat.branch, chat.branch) },
     {
       id: "copy-link",
@@ -92,6 +117,7 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
       )}
       {dialog === "budget" && <BudgetDialog chat={chat} onClose={close} />}
       {dialog === "combine" && <CombineDialog chat={chat} onClose={close} />}
+      {dialog === "git" && <GitDialog chat={chat} onClose={close} />}
     </header>
   );
 }

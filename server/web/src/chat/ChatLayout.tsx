@@ -4,9 +4,11 @@ import { ChatFooter } from "../composer/ChatFooter.tsx";
 import { useProjects } from "../projects/useProjects.ts";
 import type { Transcript } from "../transcript/model.ts";
 import { TranscriptView } from "../transcript/TranscriptView.tsx";
+import { Boundary } from "../ui/Boundary.tsx";
 import { lazily } from "../ui/lazy.ts";
 import { useStore } from "../ui/store.ts";
 import { useIsPhone } from "../ui/useIsPhone.ts";
+import { useOverlay } from "../ui/useOverlay.ts";
 import { useTitle } from "../ui/useTitle.ts";
 import { ChatHeader } from "./ChatHeader.tsx";
 import { chatWidth, Divider } from "./Divider.tsx";
@@ -26,6 +28,8 @@ const PANES: [View, ComponentType<PaneProps>][] = [
   ["terminal", lazily("Terminals", () => import("../terminal/Terminals.tsx"))],
 ];
 
+const PullSheet = lazily("PullSheet", () => import("../pulls/PullSheet.tsx"));
+
 interface Props {
   chat: ChatDetail;
   transcript: Transcript;
@@ -44,7 +48,11 @@ export function ChatLayout({ chat, transcript, view }: Props) {
   const trunk = project?.trunk ?? "the trunk";
   const canSteer = chat.can_drive && !transcript.archive;
   const navigation = useChatNavigation(id, view);
-  const openChat = useMemo(() => ({ id, trunk, canSteer, ...navigation }), [id, trunk, canSteer, navigation]);
+  const { content: isPullShown, open: openPull, close: closePull } = useOverlay<true>();
+  const openChat = useMemo(
+    () => ({ id, trunk, canSteer, showPull: () => openPull(true), ...navigation }),
+    [id, trunk, canSteer, openPull, navigation],
+  );
 
   // At a desk the chat is always in view, so the stage shows the page unless the address names something else.
   const hasPage = Boolean(chat.preview_server) && !transcript.archive;
@@ -72,6 +80,11 @@ export function ChatLayout({ chat, transcript, view }: Props) {
           </Panel>
         ))}
       </div>
+      {isPullShown && chat.pull && (
+        <Boundary fallback={null}>
+          <PullSheet known={chat.pull} filesSeq={transcript.filesSeq} onClose={closePull} />
+        </Boundary>
+      )}
     </OpenChatContext>
   );
 }

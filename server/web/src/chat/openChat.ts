@@ -24,6 +24,8 @@ export interface OpenChat extends ChatNavigation {
   trunk: string;
   /** Whether this person may drive the chat, and it is not archived. */
   canSteer: boolean;
+  /** Opens the sheet of its pull request. */
+  showPull: () => void;
 }
 
 /** A pane is mounted when first shown, and then kept. The address's query is its own only while it is `shown`. */

@@ -1,6 +1,6 @@
 // The messages behind the buttons that hand a problem to the agent.
 
-import type { DevServer, FailedCheck } from "../transcript/model.ts";
+import type { DevServer } from "../transcript/model.ts";
 import { stripEscapes } from "../ui/text.ts";
 
 const withLog = (text: string, log: string) =>
@@ -9,10 +9,7 @@ const withLog = (text: string, log: string) =>
 export const fixServer = (name: string, { reason, log }: DevServer) =>
   withLog(`Fix the dev server "${name}", which failed. ${reason}`, log);
 
-export const fixCheck = ({ command, log }: FailedCheck) =>
-  withLog(`Fix what makes \`${command}\` fail on these changes combined with the trunk.`, log);
-
-export const resolveConflicts = (paths: string[], cause = "syncing with the trunk") =>
+export const resolveConflicts = (paths: string[], cause: string) =>
   `Resolve the conflict markers that ${cause} left in these files, keeping the intent of both sides:\n\n${paths.join("\n")}`;
 
 export const fixPageErrors = (route: string, errors: string[]) =>

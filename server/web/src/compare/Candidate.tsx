@@ -69,7 +69,9 @@ function Page({ chat: { id, project }, shown, reloads }: Props) {
   if (!detail) return failure ? <Problem error={failure} /> : <Loading />;
   if (transcript.archive || !detail.preview_server) return <NoPage archived={Boolean(transcript.archive)} />;
   return (
-    <OpenChatContext value={{ id, trunk, canSteer: detail.can_drive, ...navigation }}>
+    <OpenChatContext
+      value={{ id, trunk, canSteer: detail.can_drive, showPull: navigation.showTranscript, ...navigation }}
+    >
       <LinkContext value={link}>
         <LivePage name={detail.preview_server} transcript={transcript} shown={shown} reloads={reloads} />
       </LinkContext>

@@ -15,7 +15,7 @@ export const started = createStore<{ group: string; failures: Failure[] } | unde
  * Starts a chat for each agent, and throws only if none starts. The message's id is the group, and is part of each
  * chat's own id for it, so sending it again starts nothing twice.
  */
-export async function startComparison(group: string, agents: Agent[], chat: NewChat, signal: AbortSignal) {
+export async function startComparison(group: string, agents: Agent[], chat: NewChat, signal?: AbortSignal) {
   function start(agent: Agent, limit?: AbortSignal) {
     const body = { ...chat, agent: agent.id, group, message: { ...chat.message, id: `${group}-${agent.id}` } };
     return unwrap(api.POST("/api/v1/chats", { body, signal: limit }));

@@ -4,6 +4,8 @@ import { useAgents } from "../agents/agents.ts";
 import type { ChatDetail } from "../api/types.ts";
 import { restoreChat, sendMessage, stopChat } from "../chat/requests.ts";
 import { useCommands } from "../commands/useCommands.ts";
+import { QueueBar } from "../landing/QueueBar.tsx";
+import { PullBar } from "../pulls/PullBar.tsx";
 import { isWorking, type Transcript } from "../transcript/model.ts";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
@@ -29,6 +31,11 @@ export function ChatFooter({ chat, transcript }: Props) {
   if (transcript.archive === "requested") return null;
   return (
     <div className="chat-footer">
+      {transcript.landing ? (
+        <QueueBar chat={chat} landing={transcript.landing} />
+      ) : (
+        chat.pull?.state === "open" && <PullBar pull={chat.pull} />
+      )}
       {!transcript.archive && <Holdup chat={chat} />}
       <Queue transcript={transcript} />
       {transcript.archive ? (

@@ -46,6 +46,8 @@ interface Props {
     setMode: (mode: Mode) => Promise<unknown>;
   };
   disabled?: boolean;
+  /** Whether it can be sent with nothing in it. */
+  takesEmpty?: boolean;
   onSend: (message: NewMessage, signal: AbortSignal) => Promise<unknown>;
   /** Controls that go beside Send. */
   actions?: ReactNode;
@@ -60,6 +62,7 @@ export function Composer({
   usualMode,
   chat,
   disabled,
+  takesEmpty = false,
   onSend,
   actions,
 }: Props) {
@@ -76,7 +79,8 @@ export function Composer({
 
   const command = chat && draft.text.startsWith("!") ? draft.text.slice(1).trim() : undefined;
   const isShell = command !== undefined;
-  const canSend = !pending && !disabled && (isShell ? command !== "" : !isEmpty(draft) && uploads.length === 0);
+  const isComplete = takesEmpty || !isEmpty(draft);
+  const canSend = !pending && !disabled && (isShell ? command !== "" : isComplete && uploads.length === 0);
 
   const [leavesPageOut, setLeavesPageOut] = useState(false);
   const isProse = !isShell && !isEmpty(draft) && !draft.text.startsWith("/");
@@ -120,7 +124,7 @@ export function Composer({
 
   return (
     <div className="composer">
-      {!isEmpty(draft) && <Problem error={error} />}
+      {isComplete && <Problem error={error} />}
       {draft.rival && <RivalDraft draftKey={draftKey} rival={draft.rival} />}
       <div className="composer-box" data-shell={isShell || undefined}>
         <DraftAttachments

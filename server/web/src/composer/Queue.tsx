@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, Paperclip, Pencil, X } from "lucide-react";
 import { useState } from "react";
 import { useOpenChat } from "../chat/openChat.ts";
-import { isCarryOn, steering, type Transcript, upNext, type Waiting } from "../transcript/model.ts";
+import { isCarryOn, isHandover, steering, type Transcript, upNext, type Waiting } from "../transcript/model.ts";
 import { IconButton } from "../ui/IconButton.tsx";
 import { count, stripEscapes } from "../ui/text.ts";
 import { attempt, toast } from "../ui/toast.tsx";
@@ -13,7 +13,9 @@ import "./queue.css";
 /** The messages that wait behind other work. */
 export function Queue({ transcript }: { transcript: Transcript }) {
   const inTranscript = [upNext(transcript), ...steering(transcript)];
-  const queue = transcript.queue.filter((message) => !inTranscript.includes(message) && !isCarryOn(message));
+  const queue = transcript.queue.filter(
+    (message) => !inTranscript.includes(message) && !isCarryOn(message) && !isHandover(message),
+  );
   if (queue.length === 0) return null;
   return (
     <section className="queue" aria-label="Queued messages">

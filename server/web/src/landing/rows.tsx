@@ -1,43 +1,114 @@
-import { api, inChat, unwrap } from "../api/client.ts";
-import { AskAgent } from "../chat/AskAgent.tsx";
+import { CircleCheck, CircleSlash, Forward, GitPullRequestArrow } from "lucide-react";
+import { use } from "react";
 import { useOpenChat } from "../chat/openChat.ts";
-import { fixCheck, resolveConflicts } from "../chat/prompts.ts";
+import { Markdown } from "../markdown/Markdown.tsx";
 import type { RowOf } from "../transcript/model.ts";
+import { Step } from "../transcript/rows/Step.tsx";
+import { Output } from "../transcript/rows/steps.tsx";
+import { Standing } from "../transcript/standing.ts";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { Callout } from "../ui/Callout.tsx";
+import { count } from "../ui/text.ts";
+import { WithCode } from "../ui/WithCode.tsx";
+import { runCheck } from "./requests.ts";
+import { Warnings } from "./Warnings.tsx";
 
-export function LandedRow({ row }: { row: RowOf<"landed"> }) {
+const CHECK_TITLES = { running: "Checking", done: "Check passed", failed: "Check failed", interrupted: "Check" };
+
+const OBSTACLES = {
+  conflict: "Not landed: it has conflicts",
+  check: "Not landed: the check failed",
+  hook: "Not landed: the commit hooks stopped it",
+  branch_moved: "Not landed: somebody pushed to its branch",
+  other: "Nothing was landed",
+};
+
+export function CheckRow({ row: { seq, command, state, log } }: { row: RowOf<"check"> }) {
+  const chat = useOpenChat();
+  const { check, isIdle } = use(Standing);
+  const title = (
+    <>
+      {CHECK_TITLES[state]} <code>{command}</code>
+    </>
+  );
+  const icon = state === "done" ? <CircleCheck className="tone-good" /> : <CircleSlash />;
   return (
-    <Callout tone="good" title={`Landed on ${row.trunk}`}>
+    <Step icon={icon} title={title} state={state} open={state === "failed"}>
+      <Output text={log} state={state} />
+      {seq === check && state !== "running" && isIdle && chat.canSteer && (
+        <div className="button-row">
+          <ActionButton action={() => runCheck(chat.id)}>Run again</ActionButton>
+        </div>
+      )}
+    </Step>
+  );
+}
+
+/** Toyon's own message, which gives the agent a failure to fix. */
+export function HandoverRow({ row: { message, sent } }: { row: RowOf<"message"> }) {
+  return (
+    <Step
+      icon={<Forward />}
+      title={sent ? "Toyon asked the agent to fix this" : "Toyon’s request to fix this was dropped"}
+    >
+      <div className="aside">
+        <p>
+          <WithCode text={message.text} />
+        </p>
+        {message.attachments?.map((each, index) => each.type === "note" && <Markdown key={index} text={each.text} />)}
+      </div>
+    </Step>
+  );
+}
+
+export function LandingRow({ row: { by, subject, pull, warnings } }: { row: RowOf<"landing"> }) {
+  const title = pull ? `${by} asked to merge pull request #${pull}` : `${by} asked to land “${subject}”`;
+  if (warnings.length === 0) {
+    return (
+      <p className="line">
+        <GitPullRequestArrow /> {title}
+      </p>
+    );
+  }
+  return (
+    <Step icon={<GitPullRequestArrow />} title={title} detail={count(warnings.length, "warning")} open>
+      <div className="aside">
+        <Warnings warnings={warnings} />
+      </div>
+    </Step>
+  );
+}
+
+export function LandedRow({ row: { trunk, commit, pushed, pull, partly } }: { row: RowOf<"landed"> }) {
+  return (
+    <Callout tone="good" title={`Landed on ${trunk}`}>
       <p>
-        {row.pushed ? "Pushed" : "Merged"} as <code title={row.commit}>{row.commit.slice(0, 7)}</code>
+        {pull ? `Pull request #${pull} was merged` : pushed ? "Pushed" : "Merged"} as{" "}
+        <code title={commit}>{commit.slice(0, 7)}</code>
+        {partly && ", without this chat’s latest push. Land again for the rest."}
       </p>
     </Callout>
   );
 }
 
-export function LandingFailedRow({ row, offering }: { row: RowOf<"landing_failed">; offering: boolean }) {
-  const chat = useOpenChat();
-  const sync = () => unwrap(api.POST("/api/v1/chats/{id}/sync", inChat(chat.id)));
+/** A failed command's output is in its own row, just above. */
+export function LandingFailedRow({ row }: { row: RowOf<"landing_failed"> }) {
   return (
-    <Callout tone="bad" title="Nothing was landed">
-      <p>{row.reason}</p>
+    <Callout tone="bad" title={OBSTACLES[row.obstacle]}>
+      <p>
+        <WithCode text={row.reason} />
+      </p>
       <Paths paths={row.conflicts} />
-      {offering && chat.canSteer && row.conflicts.length > 0 && (
-        <ActionButton action={sync}>Sync with {chat.trunk}</ActionButton>
-      )}
-      {offering && row.check && <AskAgent prompt={fixCheck(row.check)}>Give the log to the agent</AskAgent>}
     </Callout>
   );
 }
 
-export function ConflictsRow({ row, offering }: { row: RowOf<"conflicts">; offering: boolean }) {
-  const chat = useOpenChat();
+export function ConflictsRow({ row }: { row: RowOf<"conflicts"> }) {
+  const { trunk } = useOpenChat();
   return (
-    <Callout tone="warn" title={`Synced with ${chat.trunk}, with conflicts`}>
-      <p>These files were left with conflict markers.</p>
+    <Callout tone="warn" title={`${row.branch ? `Took in ${row.branch}` : `Synced with ${trunk}`}, with conflicts`}>
+      <p>These files are left for the agent to resolve.</p>
       <Paths paths={row.paths} />
-      {offering && <AskAgent prompt={resolveConflicts(row.paths)}>Ask the agent to resolve them</AskAgent>}
     </Callout>
   );
 }

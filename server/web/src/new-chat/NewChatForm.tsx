@@ -1,4 +1,4 @@
-import { FolderGit2, SlidersHorizontal } from "lucide-react";
+import { FolderGit2, Link2, SlidersHorizontal, X } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api, unwrap } from "../api/client.ts";
@@ -8,12 +8,16 @@ import { chatPath } from "../chat/paths.ts";
 import { comparePath } from "../compare/path.ts";
 import { startComparison } from "../compare/start.ts";
 import { Composer } from "../composer/Composer.tsx";
-import { editDraft, newMessageId } from "../composer/drafts.ts";
+import { editDraft, newMessageId, useDraft } from "../composer/drafts.ts";
+import { useRetryId } from "../composer/useRetryId.ts";
+import { CloneProgress } from "../projects/CloneProgress.tsx";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
 import { Select } from "../ui/Select.tsx";
 import { AgentNote } from "./AgentNote.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
+import { leadingLink } from "./link.ts";
+import { OriginSelect } from "./OriginSelect.tsx";
 import { type Chosen, newChatPath } from "./path.ts";
 import { Rivals } from "./Rivals.tsx";
 import { SignInFirst } from "./SignInFirst.tsx";
@@ -31,6 +35,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   const chosen = {
     project: search.get("project") ?? undefined,
     agent: search.get("agent") ?? undefined,
+    from: search.get("from") ?? undefined,
     rivals: search.getAll("with"),
   };
   const choose = (change: Chosen) => navigate(newChatPath({ ...chosen, ...change }), { replace: true });
@@ -49,14 +54,23 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   const [chosenProfile, setProfile] = useState("");
   const [wantsCarry, setCarry] = useState(false);
   const isAdmin = useMe().role === "admin";
+  const pasted = leadingLink(useDraft("new").text);
+  const [plainLink, setPlainLink] = useState<string>();
+  const [isStarting, setStarting] = useState(false);
+  const retryId = useRetryId();
   if (!project) return null;
 
-  const profiles = settings.data?.profiles ?? [];
-  const profile = profiles.find((name) => name === chosenProfile);
-  const canCarry = isAdmin && project.local && !project.sample;
+  // A link names its own repository, which the server adds if need be.
+  const link = pasted?.url === plainLink ? undefined : pasted;
+  const from = link?.url ?? chosen.from;
 
-  const start = async (message: NewMessage, signal: AbortSignal) => {
-    const body = { project: project.id, agent: agent?.id, profile, carry: canCarry && wantsCarry, message };
+  const profiles = (!link && settings.data?.profiles) || [];
+  const profile = profiles.find((name) => name === chosenProfile);
+  const canCarry = isAdmin && project.local && !project.sample && !from;
+
+  const start = async (message: NewMessage, signal?: AbortSignal) => {
+    const carry = canCarry && wantsCarry;
+    const body = { project: link ? undefined : project.id, from, agent: agent?.id, profile, carry, message };
     if (rivals.length === 0)
       return navigate(chatPath((await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat));
     const group = message.id || newMessageId();
@@ -64,17 +78,45 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
     navigate(comparePath(group));
   };
 
+  async function send(message: NewMessage, signal: AbortSignal) {
+    if (!from) return start(message, signal);
+    setStarting(true);
+    // A clone or a fetch can outlast any limit. The draft's own id knows nothing of `from`.
+    const id = retryId([message.id, from]);
+    await start({ ...message, id, text: link?.rest ?? message.text }).finally(() => setStarting(false));
+  }
+
   return (
     <div className="page centred new-chat">
-      <h1>What should change in {project.name}?</h1>
+      <h1>{link ? `Start on ${link.name}` : `What should change in ${project.name}?`}</h1>
       <div className="new-chat-choices">
-        <Select
-          label="Project"
-          icon={<FolderGit2 />}
-          value={project.id}
-          options={projects.map(({ id, name }) => ({ value: id, text: name }))}
-          onChange={(id) => choose({ project: id })}
-        />
+        {link ? (
+          <button
+            type="button"
+            className="select"
+            title={`Use the link as plain text, in ${project.name}`}
+            onClick={() => setPlainLink(link.url)}
+          >
+            <Link2 />
+            <span className="truncate">{link.repository}</span>
+            <X />
+          </button>
+        ) : (
+          <>
+            <Select
+              label="Project"
+              icon={<FolderGit2 />}
+              value={project.id}
+              options={projects.map(({ id, name }) => ({ value: id, text: name }))}
+              onChange={(id) => choose({ project: id, from: undefined })}
+            />
+            <OriginSelect
+              project={project}
+              value={from}
+              onChange={(next) => choose({ project: project.id, from: next })}
+            />
+          </>
+        )}
         <AgentSelect agents={agents} value={agent} onChange={(id) => choose({ agent: id })} />
         {agent && (
           <Rivals agents={others} value={rivals} onChange={(ids) => choose({ agent: agent.id, rivals: ids })} />
@@ -91,15 +133,19 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
       </div>
       <Composer
         draftKey="new"
-        placeholder="Describe a change, or ask a question"
+        placeholder={
+          from ? "Say what to do, or send it as it is" : "Describe a change, ask a question, or paste an issue’s link"
+        }
         project={project.id}
         // Models and commands are one agent's own.
         agent={rivals.length === 0 ? agent?.id : undefined}
         modes={agent?.modes.filter((mode) => rivals.every(({ modes }) => modes.includes(mode))) ?? []}
         usualMode="auto"
         disabled={!agent || Boolean(signedOut)}
-        onSend={start}
+        takesEmpty={Boolean(from)}
+        onSend={send}
       />
+      {isStarting && link && isAdmin && <CloneProgress />}
       {canCarry && (
         <label className="new-chat-carry">
           <input type="checkbox" checked={wantsCarry} onChange={(event) => setCarry(event.target.checked)} />
@@ -109,13 +155,15 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
       {signedOut ? (
         <SignInFirst key={signedOut.id} agent={signedOut} />
       ) : (
-        <AgentNote agents={starting} trunk={project.trunk} />
+        <AgentNote agents={starting} trunk={link ? "its trunk" : project.trunk} />
       )}
-      <SettingsOffer
-        key={project.id}
-        settings={settings}
-        onDraft={(text) => editDraft("new", (draft) => `${draft}\n\n${text}`.trim())}
-      />
+      {!link && (
+        <SettingsOffer
+          key={project.id}
+          settings={settings}
+          onDraft={(text) => editDraft("new", (draft) => `${draft}\n\n${text}`.trim())}
+        />
+      )}
     </div>
   );
 }

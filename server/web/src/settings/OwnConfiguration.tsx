@@ -1,9 +1,9 @@
 import { useState } from "react";
 import useSWR from "swr";
 import { api, unwrap } from "../api/client.ts";
-import { CopyButton } from "../markdown/CopyButton.tsx";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { confirm } from "../ui/confirm.tsx";
+import { Copyable } from "../ui/Copyable.tsx";
 import { Log } from "../ui/Log.tsx";
 import { count } from "../ui/text.ts";
 import { WithCode } from "../ui/WithCode.tsx";
@@ -45,10 +45,7 @@ export function OwnConfiguration() {
           <WithCode text="Run this there, with the token that you sign in with. On the server itself, its owner needs only `toyon agents import`. It replaces an earlier import." />
         }
       >
-        <div className="setting-command">
-          <code>{COMMAND}</code>
-          <CopyButton label="Copy the command" text={COMMAND} />
-        </div>
+        <Copyable label="Copy the command" text={COMMAND} />
       </Setting>
     </SettingGroup>
   );

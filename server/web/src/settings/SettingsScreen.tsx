@@ -4,6 +4,7 @@ import { AccountSettings } from "../accounts/AccountSettings.tsx";
 import { api, unwrap } from "../api/client.ts";
 import { useMe } from "../auth/me.ts";
 import { signOut } from "../auth/signOut.ts";
+import { CredentialSettings } from "../credentials/CredentialSettings.tsx";
 import type { Server } from "../servers/list.ts";
 import { ServerDialog } from "../servers/ServerDialog.tsx";
 import { dropServer, isHere, useServers } from "../servers/servers.ts";
@@ -36,6 +37,7 @@ export function SettingsScreen() {
           {me.role !== "viewer" && (
             <>
               <AccountSettings />
+              <CredentialSettings />
               <UsageSettings />
               <OwnConfiguration />
               <NotificationSettings />

@@ -13,6 +13,9 @@ function toSpeech(row: Row) {
   if (row.kind === "proposal") return `The agent proposes new chats: ${row.chats.map(({ title }) => title).join(", ")}`;
   if (row.kind === "paused") return `Paused. ${PAUSE_TITLES[row.reason]}.`;
   if (row.kind === "failure") return `${row.title}. ${row.reason}`;
+  if (row.kind === "landed") return `Landed on ${row.trunk}.`;
+  if (row.kind === "landing_failed") return `Nothing was landed. ${row.reason}`;
+  if (row.kind === "pull_updated") return `Pull request ${row.pull.number} is up to date.`;
   if (row.kind !== "turn" || row.wasPaused) return undefined;
   if (row.failure !== undefined) return `The turn failed. ${row.failure}`;
   return row.stopped ? "Stopped." : `The agent finished. ${row.reply.replace(/[*`#|]/g, "")}`;

@@ -69,9 +69,10 @@ export function TranscriptView({ transcript }: { transcript: Transcript }) {
 
   const isIdle = !isWorking(transcript) && transcript.queue.length === 0 && !transcript.landing && !transcript.sync;
   const offer = transcript.sync ? undefined : transcript.offer;
+  const check = hasLater ? undefined : rows.findLast(({ kind }) => kind === "check")?.seq;
   const standing = useMemo(
-    () => ({ isCurrent: !hasLater, isIdle, offer, plan: proposedPlan?.seq, proposal: proposal?.seq, marked }),
-    [hasLater, isIdle, offer, proposedPlan, proposal, marked],
+    () => ({ isCurrent: !hasLater, isIdle, offer, plan: proposedPlan?.seq, proposal: proposal?.seq, check, marked }),
+    [hasLater, isIdle, offer, proposedPlan, proposal, check, marked],
   );
   const usage = useUsageByTurn(transcript);
   const doing = !hasLater && activity(transcript);

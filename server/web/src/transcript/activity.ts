@@ -6,7 +6,8 @@ export function activity(t: Transcript): string | undefined {
   if (t.archive) return t.archive === "requested" ? "Archiving…" : undefined;
   if (t.turn === "stopping") return t.paused ? "Pausing…" : "Stopping…";
   if (t.turn) return t.cards.length > 0 ? undefined : "Working…";
-  if (t.landing) return "Landing…";
+  // The bar above the composer tells of it.
+  if (t.landing) return undefined;
   if (t.sync && t.worker !== "failed") return "Syncing with the trunk…";
   if (isWorking(t) && t.worker !== "ready") return "Starting the container…";
   return t.queue.length > 0 && !t.paused ? "Working…" : undefined;

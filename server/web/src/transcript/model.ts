@@ -3,21 +3,25 @@ import type {
   EventOf,
   Field,
   FieldValue,
+  LandingStep,
   LogEvent,
   Mode,
+  Obstacle,
   Offers,
   PauseReason,
   PermissionOption,
   PlanEntry,
   ProposedChat,
+  PullRequest,
   ServerState,
+  Warning,
   WorkerState,
 } from "../api/types.ts";
 
 /** `interrupted` is a step whose end was never reported, and now cannot be. */
 export type StepState = "running" | "done" | "failed" | "interrupted";
 
-export interface FailedCheck {
+export interface FailedCommand {
   command: string;
   log: string;
 }
@@ -72,7 +76,11 @@ type Content =
   | { kind: "command"; command: string; state: StepState; log: string; forLanding: boolean }
   | { kind: "notice"; text: string }
   | { kind: "failure"; title: string; reason: string }
-  | { kind: "milestone"; icon: "land" | "sync" | "rewind" | "archive" | "resume" | "allow" | "chats"; text: string }
+  | {
+      kind: "milestone";
+      icon: "withdraw" | "branch" | "sync" | "rewind" | "archive" | "resume" | "allow" | "chats";
+      text: string;
+    }
   | { kind: "mode"; mode: Mode; by: string }
   | { kind: "proposed_plan"; text: string; isReply: boolean }
   | { kind: "proposal"; chats: ProposedChat[]; answer?: { started: (string | null)[]; by: string } }
@@ -82,9 +90,14 @@ type Content =
   | { kind: "rewind"; turn: number; by: string; isUndone: boolean }
   | { kind: "combined"; from: string; title: string; conflicts: string[]; by: string }
   | { kind: "forked"; from: string; turn: number }
-  | { kind: "landed"; trunk: string; commit: string; pushed: boolean }
-  | { kind: "landing_failed"; reason: string; conflicts: string[]; check: FailedCheck | undefined }
-  | { kind: "conflicts"; paths: string[] };
+  | { kind: "check"; command: string; state: StepState; log: string }
+  | { kind: "landing"; by: string; subject: string; pull: number | undefined; warnings: Warning[] }
+  | { kind: "landed"; trunk: string; commit: string; pushed: boolean; pull: number | undefined; partly: boolean }
+  | { kind: "landing_failed"; reason: string; obstacle: Exclude<Obstacle, "withdrawn">; conflicts: string[] }
+  | { kind: "pull_updated"; pull: PullRequest }
+  | { kind: "pull_changed"; pull: PullRequest }
+  /** With no `branch`, they are with the trunk. */
+  | { kind: "conflicts"; branch: string | undefined; paths: string[] };
 
 /** `seq` is that of the event that opened the row. A row that changes is replaced, so rows can be memoised. */
 export type Row = Content & { seq: number };
@@ -100,6 +113,13 @@ export interface DevServer {
   seq: number;
   reason: string;
   log: string;
+}
+
+export interface Landing {
+  step: LandingStep;
+  /** How many other chats' changes it is combined with. */
+  ahead: number;
+  isWithdrawn: boolean;
 }
 
 /** What a run of a chat's events comes to. */
@@ -140,16 +160,14 @@ export interface Folded {
   workerFailure: string;
   servers: ReadonlyMap<string, DevServer>;
   /** The setup command that failed in this container, until it runs again. */
-  failedSetup: FailedCheck | undefined;
-  landing: { failedCheck?: FailedCheck } | undefined;
-  sync: "requested" | "after_landing" | undefined;
+  failedSetup: FailedCommand | undefined;
+  landing: Landing | undefined;
+  sync: "requested" | "by_itself" | undefined;
   archive: "requested" | "done" | undefined;
   /** The row whose suggested next step still applies. */
   offer: number | undefined;
   /** The last event that changed what would land. */
   filesSeq: number;
-  /** The last landing that succeeded. */
-  landedSeq: number;
   /** The last event after which the chat may have gained or lost its page. */
   pageSeq: number;
 }
@@ -182,7 +200,6 @@ export const EMPTY: Folded = {
   archive: undefined,
   offer: undefined,
   filesSeq: 0,
-  landedSeq: 0,
   pageSeq: 0,
 };
 
@@ -212,3 +229,6 @@ export const steering = (t: Folded) => t.queue.filter(({ steer, seq }) => steer 
 
 /** Toyon's own word to the agent after a pause, in the name of whoever began the turn. */
 export const isCarryOn = ({ id }: Waiting) => id.startsWith("resume-");
+
+/** Toyon's own message, which gives the agent a failed check, a hook's refusal or conflicts. */
+export const isHandover = ({ id }: Waiting) => id.startsWith("toyon-");

@@ -10,6 +10,8 @@ export const Standing = createContext({
   /** The rows of the plan and the latest proposal, while they wait for an answer. */
   plan: undefined as number | undefined,
   proposal: undefined as number | undefined,
+  /** The row of the latest check, which can be run again. */
+  check: undefined as number | undefined,
   /** The row that the address names. */
   marked: undefined as number | undefined,
 });

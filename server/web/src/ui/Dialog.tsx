@@ -3,6 +3,7 @@ import { Modal } from "./Modal.tsx";
 
 interface Props {
   title: string;
+  className?: string;
   onClose: () => void;
   /** Whether a press outside closes it. */
   light?: boolean;
@@ -10,10 +11,10 @@ interface Props {
 }
 
 /** Open it with `useOverlay`, so that Back closes it. On a phone it is a sheet above the keyboard. */
-export function Dialog({ title, children, ...props }: Props) {
+export function Dialog({ title, className = "", children, ...props }: Props) {
   const heading = useId();
   return (
-    <Modal className="dialog sheet" aria-labelledby={heading} {...props}>
+    <Modal className={`dialog sheet ${className}`} aria-labelledby={heading} {...props}>
       <h2 id={heading}>{title}</h2>
       {children}
     </Modal>

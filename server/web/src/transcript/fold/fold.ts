@@ -11,7 +11,19 @@ import {
   rewind,
   stop,
 } from "./direction.ts";
+import {
+  changePull,
+  endSync,
+  failLanding,
+  moveLanding,
+  noteCheck,
+  noteLanded,
+  startLanding,
+  takeInBranch,
+  updatePull,
+} from "./landing.ts";
 import { dropWaitingMessages, moveMessage, queueMessage, sendMessage, withdrawMessage } from "./messages.ts";
+import { interrupt } from "./rows.ts";
 import {
   endShell,
   interruptCommands,
@@ -130,44 +142,34 @@ function apply(t: Folded, event: LogEvent) {
       t.rows.push({ kind: "notice", seq, text: event.text });
       break;
 
+    case "check":
+      return noteCheck(t, event);
     case "landing_started":
-      milestone("land", `${event.by.name} asked to land “${event.message.trim().split("\n", 1)[0]}”`);
-      t.landing = {};
-      t.offer = undefined;
-      break;
+      return startLanding(t, event);
+    case "landing_progress":
+      return moveLanding(t, { step: event.step, ahead: event.ahead });
+    case "withdrawal_requested":
+      return moveLanding(t, { isWithdrawn: true });
     case "landed":
-      t.rows.push({ kind: "landed", seq, trunk: event.trunk, commit: event.commit, pushed: event.pushed });
-      endLanding(t);
-      t.sync = "after_landing";
-      t.filesSeq = t.landedSeq = seq;
-      break;
+      return noteLanded(t, event);
     case "landing_failed":
-      t.rows.push({
-        kind: "landing_failed",
-        seq,
-        reason: event.reason,
-        conflicts: event.conflicts,
-        check: t.landing?.failedCheck,
-      });
-      endLanding(t);
-      t.offer = seq;
+      return failLanding(t, event);
+    case "pull_updated":
+      return updatePull(t, event);
+    case "pull_changed":
+      return changePull(t, event);
+    case "branch_taken_in":
+      return takeInBranch(t, event);
+    case "check_requested":
+    case "landing_drafted":
+    case "branch_pushed":
       break;
     case "sync_requested":
       // Before the first message, it is only a spare keeping up with the trunk.
       t.sync = t.hasBegun ? "requested" : undefined;
       break;
     case "synced":
-      if (event.error) {
-        failure("The trunk's changes could not be brought in", event.error);
-      } else if (event.conflicts.length > 0) {
-        t.rows.push({ kind: "conflicts", seq, paths: event.conflicts });
-        t.offer = seq;
-      } else {
-        if (t.sync === "requested") milestone("sync", "Synced with the trunk");
-        t.offer = undefined;
-      }
-      t.sync = undefined;
-      break;
+      return endSync(t, event);
 
     case "combined": {
       const { from, title, conflicts, by } = event;
@@ -182,6 +184,7 @@ function apply(t: Folded, event: LogEvent) {
     case "forked":
       dropWaitingMessages(t);
       interruptCommands(t, { forLanding: false });
+      interrupt(t, (row) => row.kind === "check");
       interruptShell(t);
       t.rows.push({ kind: "forked", seq, from: event.from, turn: event.turn });
       // What came before is history: none of it runs in this chat.
@@ -224,9 +227,4 @@ function apply(t: Folded, event: LogEvent) {
 function noteTalk(t: Folded) {
   t.hasBegun = true;
   t.offer = undefined;
-}
-
-function endLanding(t: Folded) {
-  t.landing = undefined;
-  interruptCommands(t, { forLanding: true });
 }

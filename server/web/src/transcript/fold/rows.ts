@@ -19,7 +19,7 @@ export function updateRow<R extends Row>(t: Folded, row: R, change: Partial<R>) 
   t.rows[t.rows.lastIndexOf(row)] = { ...row, ...change };
 }
 
-type Step = RowOf<"tool" | "command" | "shell">;
+type Step = RowOf<"tool" | "command" | "check" | "shell">;
 
 /** Ends the running steps that pass `test`. */
 export function interrupt(t: Folded, test: (row: Step) => boolean) {

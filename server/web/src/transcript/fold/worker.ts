@@ -3,6 +3,8 @@ import type { Folded, RowOf } from "../model.ts";
 import { dropWaitingMessages } from "./messages.ts";
 import { findRow, interrupt, updateRow } from "./rows.ts";
 
+export const STEP_STATES = { running: "running", passed: "done", failed: "failed", stopped: "interrupted" } as const;
+
 export function moveWorker(t: Folded, { seq, state, reason }: EventOf<"worker">) {
   t.worker = state;
   t.workerFailure = state === "failed" ? (reason ?? "") : "";
@@ -26,7 +28,7 @@ export function noteServer(t: Folded, { seq, name, state, reason, log }: EventOf
 
 export function noteCommand(t: Folded, event: EventOf<"command">) {
   const { seq, command } = event;
-  const state = event.state === "passed" ? "done" : event.state;
+  const state = STEP_STATES[event.state];
   const log = event.log ?? "";
   // Setup and a landing's check may run the same command at once. A check that starts over keeps its row.
   const isSame = (row: RowOf<"command">) =>
@@ -38,7 +40,6 @@ export function noteCommand(t: Folded, event: EventOf<"command">) {
   if (started) updateRow(t, started, { state, log });
   else t.rows.push({ kind: "command", seq, command, state, log, forLanding });
   if (!forLanding) t.failedSetup = state === "failed" ? { command, log } : undefined;
-  if (t.landing && forLanding) t.landing = state === "failed" ? { failedCheck: { command, log } } : {};
 }
 
 /** A landing's commands run in a container of their own, so they end apart from the chat's. */

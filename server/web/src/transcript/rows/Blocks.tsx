@@ -16,6 +16,7 @@ const LARGE_KINDS = new Set<Block["kind"]>([
   "failure",
   "landed",
   "landing_failed",
+  "pull_updated",
   "conflicts",
   "proposed_plan",
   "proposal",

@@ -2,22 +2,24 @@ import {
   Archive,
   CirclePause,
   CirclePlay,
+  GitBranch,
   GitFork,
-  GitPullRequestArrow,
   Globe,
   History,
   Info,
   MessagesSquare,
   RefreshCw,
+  Undo2,
 } from "lucide-react";
 import { memo, type ReactElement } from "react";
 import { Link } from "wouter";
 import { MODES } from "../../agents/modes.tsx";
 import { PAUSE_TITLES } from "../../chat-list/pauses.ts";
 import { chatPath } from "../../chat/paths.ts";
-import { ConflictsRow, LandedRow, LandingFailedRow } from "../../landing/rows.tsx";
+import { CheckRow, ConflictsRow, HandoverRow, LandedRow, LandingFailedRow, LandingRow } from "../../landing/rows.tsx";
+import { PullChangedRow, PullUpdatedRow } from "../../pulls/rows.tsx";
 import { Callout } from "../../ui/Callout.tsx";
-import { isCarryOn, type Row } from "../model.ts";
+import { isCarryOn, isHandover, type Row } from "../model.ts";
 import { PermissionRow, QuestionRow } from "./closedCards.tsx";
 import { BudgetRow, CombinedRow, RefusedRow, RewindRow } from "./happenings.tsx";
 import { MessageRow } from "./MessageRow.tsx";
@@ -29,7 +31,8 @@ import { TurnRow } from "./TurnRow.tsx";
 import { ReplyRow, ThoughtRow } from "./words.tsx";
 
 const MILESTONE_ICONS = {
-  land: <GitPullRequestArrow />,
+  withdraw: <Undo2 />,
+  branch: <GitBranch />,
   sync: <RefreshCw />,
   rewind: <History />,
   archive: <Archive />,
@@ -50,6 +53,7 @@ interface Props {
 export const RowView = memo(function RowView({ row, isMarked, isUndone, offering }: Props): ReactElement {
   switch (row.kind) {
     case "message":
+      if (isHandover(row.message)) return <HandoverRow row={row} />;
       if (!isCarryOn(row.message)) return <MessageRow row={row} />;
       return (
         <p className="line">
@@ -127,11 +131,19 @@ export const RowView = memo(function RowView({ row, isMarked, isUndone, offering
           {row.reason && <p>{row.reason}</p>}
         </Callout>
       );
+    case "check":
+      return <CheckRow row={row} />;
+    case "landing":
+      return <LandingRow row={row} />;
+    case "pull_updated":
+      return <PullUpdatedRow row={row} />;
+    case "pull_changed":
+      return <PullChangedRow row={row} />;
     case "landed":
       return <LandedRow row={row} />;
     case "landing_failed":
-      return <LandingFailedRow row={row} offering={offering} />;
+      return <LandingFailedRow row={row} />;
     case "conflicts":
-      return <ConflictsRow row={row} offering={offering} />;
+      return <ConflictsRow row={row} />;
   }
 });

@@ -77,13 +77,13 @@ const NoOutput = ({ state }: { state: StepState }) => (
   <p className="aside">{state === "running" ? "Its output appears when it ends" : "No output"}</p>
 );
 
-const Output = ({ text, state }: { text: string; state: StepState }) =>
+export const Output = ({ text, state }: { text: string; state: StepState }) =>
   text.trim() ? <Log text={text} /> : <NoOutput state={state} />;
 
 export function CommandRow({ row }: { row: RowOf<"command"> }) {
   const title = (
     <>
-      {row.forLanding ? "Check" : "Setup"} <code>{row.command}</code>
+      {row.forLanding ? "Landing" : "Setup"} <code>{row.command}</code>
     </>
   );
   return (

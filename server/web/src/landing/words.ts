@@ -1,0 +1,29 @@
+import type { LandingPlan } from "../api/types.ts";
+import { count } from "../ui/text.ts";
+
+const METHODS = { squash: "as one commit", merge: "with a merge commit", rebase: "with their commits rebased" };
+
+/** `pull` is the chat's open pull request. */
+export function headings({ route, trunk }: LandingPlan, files: number, pull: number | undefined) {
+  const what = count(files, "file");
+  if (route !== "pr") return { title: `Land ${what} on ${trunk}`, action: "Land" };
+  return pull
+    ? { title: `Update pull request #${pull}`, action: "Update" }
+    : { title: `Propose ${what} for ${trunk}`, action: "Open pull request" };
+}
+
+/** What landing will do, with commands in `backticks`. */
+export function outcome({ route, method, trunk, check, automerge }: LandingPlan) {
+  const how = METHODS[method];
+  const first = check
+    ? `First \`${check}\` must pass on them, combined with the latest ${trunk}.`
+    : "The project has no check.";
+  const result = {
+    merge: `The changes join ${trunk} ${how}, and nothing is pushed.`,
+    push: `The changes are pushed to ${trunk} ${how}.`,
+    pr: automerge
+      ? `The changes go to a pull request, which merges by itself ${how} once it can.`
+      : `The changes go to a pull request, to be merged later ${how}.`,
+  }[route];
+  return `${result} ${first}`;
+}
