@@ -145,7 +145,11 @@ test("each end of a landing ends its commands, and says whether a sync follows",
     [{ type: "pull_updated", pull }, "pull_updated", false],
   ];
   for (const [ending, kind, syncs] of endings) {
-    const t = after(landingStarted, { type: "command", command: "npm test", state: "running" }, ending);
+    const t = after(landingStarted, { type: "command", command: "npm test", state: "running" }, ending, {
+      type: "command",
+      command: "npm test",
+      state: "stopped",
+    });
     assert.deepEqual(
       [t.landing, rowsOf(t, "command")[0]?.state, t.rows.at(-1)?.kind, Boolean(t.sync)],
       [undefined, "interrupted", kind, syncs],

@@ -13,7 +13,9 @@ const asThread = ({ id, path, line, isResolved, comments }) => ({
   line,
   originalLine: line,
   isResolved,
-  comments: { nodes: comments.map(({ author, text }) => ({ state: "SUBMITTED", body: text, author: { login: author } })) },
+  comments: {
+    nodes: comments.map(({ author, text }) => ({ state: "SUBMITTED", body: text, author: { login: author } })),
+  },
 });
 
 const mutations = {

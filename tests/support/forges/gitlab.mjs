@@ -47,7 +47,13 @@ const asRequest = (repository, pull) => ({
   head_pipeline: headPipeline(repository, pull),
 });
 
-const asNote = ({ id, author, text }) => ({ id, body: text, author: { username: author }, system: false, internal: false });
+const asNote = ({ id, author, text }) => ({
+  id,
+  body: text,
+  author: { username: author },
+  system: false,
+  internal: false,
+});
 /** GitLab records what happens to an item among its comments. */
 const systemNote = (item) => ({ ...asNote({ ...item, text: "changed the description" }), system: true });
 
@@ -80,7 +86,9 @@ function listed(call, items, show) {
   const chosen = items.filter(
     (item) => fits(state, stateOf(item)) && fits(source_branch, item.branch) && fits(target_branch, item.base),
   );
-  return page(call, order_by === "updated_at" ? lastChangedFirst(chosen) : chosen.toReversed(), (some) => some.map(show));
+  return page(call, order_by === "updated_at" ? lastChangedFirst(chosen) : chosen.toReversed(), (some) =>
+    some.map(show),
+  );
 }
 
 const routes = {
@@ -112,7 +120,8 @@ const routes = {
 
   "PUT merge_requests/:number/merge"({ repository, body }, number) {
     const pull = found(repository.pull(number));
-    if (body.sha && body.sha !== pull.head) throw failure(409, `SHA does not match HEAD of source branch: ${pull.head}`);
+    if (body.sha && body.sha !== pull.head)
+      throw failure(409, `SHA does not match HEAD of source branch: ${pull.head}`);
     pull.squash ||= Boolean(body.squash);
     const [status, method] = [mergeStatus(repository, pull), pull.squash ? "squash" : "merge"];
     if (status === "mergeable") repository.merge(pull, method);
@@ -165,7 +174,8 @@ export const gitlab = {
   sharesNumbers: false,
   unauthorized,
   // These need one even in a public project.
-  needsToken: ({ isGraphql, method, path }) => !isGraphql && (method !== "GET" || /\/(discussions|statuses|trace)$/.test(path)),
+  needsToken: ({ isGraphql, method, path }) =>
+    !isGraphql && (method !== "GET" || /\/(discussions|statuses|trace)$/.test(path)),
 
   locate({ isGraphql, path, body }) {
     if (isGraphql) return [body.variables.project];

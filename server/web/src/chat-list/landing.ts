@@ -3,8 +3,8 @@ import { count } from "../ui/text.ts";
 
 export const LANDING_STEPS: Record<LandingStep, string> = {
   waiting: "Queued to land",
-  hooks: "Running commit hooks",
-  checking: "Checking before it lands",
+  hooks: "Running hooks",
+  checking: "Checking to land",
   checked: "Passed, waiting its turn",
 };
 

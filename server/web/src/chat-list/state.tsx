@@ -31,7 +31,7 @@ export function landingLabel(chat: Chat) {
   if (state === "landing" && landing) return LANDING_STEPS[landing];
   if (state === "idle" && check === "running") return "Checking";
   if (isStuck(chat)) return held ? "Held: it did not land" : "Check failed";
-  if (pull && isInReview(chat)) return `#${pull.number} ${pullFacts(pull)[0]}`;
+  if (pull && isInReview(chat)) return `PR #${pull.number}: ${pullFacts(pull)[0]}`;
   return undefined;
 }
 

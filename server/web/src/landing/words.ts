@@ -15,15 +15,14 @@ export function headings({ route, trunk }: LandingPlan, files: number, pull: num
 /** What landing will do, with commands in `backticks`. */
 export function outcome({ route, method, trunk, check, automerge }: LandingPlan) {
   const how = METHODS[method];
-  const first = check
-    ? `First \`${check}\` must pass on them, combined with the latest ${trunk}.`
-    : "The project has no check.";
   const result = {
-    merge: `The changes join ${trunk} ${how}, and nothing is pushed.`,
-    push: `The changes are pushed to ${trunk} ${how}.`,
+    merge: `join ${trunk} ${how}. Nothing is pushed.`,
+    push: `are pushed to ${trunk} ${how}.`,
     pr: automerge
-      ? `The changes go to a pull request, which merges by itself ${how} once it can.`
-      : `The changes go to a pull request, to be merged later ${how}.`,
+      ? `go to a pull request, which merges by itself ${how} once it can.`
+      : `go to a pull request, to be merged later ${how}.`,
   }[route];
-  return `${result} ${first}`;
+  return check
+    ? `If \`${check}\` passes on them and the latest ${trunk}, the changes ${result}`
+    : `The changes ${result} The project has no check.`;
 }

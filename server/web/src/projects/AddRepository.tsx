@@ -64,7 +64,7 @@ export function AddRepository({ onAdded }: { onAdded: (project: Project) => Prom
       {link && (
         <div className="link-choices">
           <span className="hint">
-            Adds {link.repository}, and starts on {link.name} with
+            Adds {link.repository}, and starts on {link.name}.
           </span>
           <AgentSelect agents={agents} value={agent} onChange={setChosen} />
         </div>

@@ -1,4 +1,5 @@
 import { ExternalLink, RefreshCw } from "lucide-react";
+import { useId } from "react";
 import useSWR from "swr";
 import type { ForgeCheck, PullDetail, PullRequest, Thread } from "../api/types.ts";
 import { pullFacts } from "../chat-list/landing.ts";
@@ -21,9 +22,14 @@ import { cancelAutoMerge, fetchPull, mergePull, sendFeedback } from "./requests.
 import "./pulls.css";
 
 /** Each look counts against the forge's rate limit, so a failure is not tried again by itself. */
-const SPARINGLY = { refreshInterval: 30_000, shouldRetryOnError: false, dedupingInterval: 0 };
+const SPARINGLY = { refreshInterval: 30_000, shouldRetryOnError: false, dedupingInterval: 0, keepPreviousData: true };
 /** What one message may hold. */
 const MOST_SENT = 50;
+
+function mergeLabel({ blocked, checks }: PullRequest) {
+  if (blocked) return "Merge when ready";
+  return checks === "failed" || checks === "running" ? "Merge anyway" : "Merge";
+}
 
 interface Props {
   /** As the chat last heard of it. */
@@ -34,8 +40,10 @@ interface Props {
 
 export function PullSheet({ known, filesSeq, onClose }: Props) {
   const chat = useOpenChat();
-  const detail = useSWR<PullDetail, Error>(["pull", chat.id, known.number], () => fetchPull(chat.id), SPARINGLY);
-  const plan = useSWR(chat.canSteer && ["plan", chat.id, filesSeq], () => fetchPlan(chat.id), { dedupingInterval: 0 });
+  // Nothing is taken from an earlier opening: Merge must not be offered on old news.
+  const opening = useId();
+  const detail = useSWR<PullDetail, Error>(["pull", opening, known], () => fetchPull(chat.id), SPARINGLY);
+  const plan = useSWR(chat.canSteer && ["plan", opening, filesSeq], () => fetchPlan(chat.id), { dedupingInterval: 0 });
   const { run, pending, error } = useAction();
   const retryId = useRetryId();
 
@@ -72,7 +80,7 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
           <ForgeLink url={pull.url}>
             Pull request #{pull.number} <ExternalLink />
           </ForgeLink>
-          {["", ...pullFacts(pull)].join(" · ")}
+          <span className="hint">{pullFacts(pull).join(" · ")}</span>
         </p>
         <IconButton
           label="Refresh"
@@ -93,7 +101,7 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
           </p>
         </Callout>
       )}
-      {detail.isLoading && <Loading />}
+      {!detail.data && !detail.error && <Loading />}
       {detail.data && (
         <>
           <h3>{checks.length > 0 ? "Checks" : "No checks"}</h3>
@@ -133,11 +141,10 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
               <button
                 type="button"
                 className="button primary"
-                // Which of the two it is must not change under a thumb.
                 disabled={pending || !detail.data}
                 onClick={() => finish(() => mergePull(chat.id, Boolean(pull.blocked)))}
               >
-                {pull.blocked ? "Merge when ready" : "Merge"}
+                {mergeLabel(pull)}
               </button>
             ))}
         </div>

@@ -36,6 +36,8 @@ export function noteCommand(t: Folded, event: EventOf<"command">) {
     row.state === "running" &&
     (state !== "running" || row.forLanding === Boolean(t.landing));
   const started = findRow(t, "command", isSame);
+  // The end of a landing has already closed its commands.
+  if (!started && state === "interrupted") return;
   const forLanding = started?.forLanding ?? Boolean(t.landing);
   if (started) updateRow(t, started, { state, log });
   else t.rows.push({ kind: "command", seq, command, state, log, forLanding });
