@@ -33,6 +33,19 @@ fn the_trunks_hooks_refuse_tidy_and_amend_in_a_worker() {
 }
 
 #[test]
+fn the_agent_can_answer_a_refused_message_with_a_better_one() {
+    let server = need!(Server::plain());
+    let hook = "#!/bin/sh -e\ncd \"$(dirname \"$0\")/..\"; ls cart; grep -q ^feat: $1 || { printf '\\nSAY: Commit message: feat: a cart\\n'; false; }\n";
+    let repo = server.project(&[(".githooks/commit-msg", hook)]);
+    repo.sh("chmod +x .githooks/*; git commit -qam Executable");
+    let chat = server.chat("Add a cart\nRUN: touch cart");
+    chat.land().refused(&["refused \"Add a cart\""]);
+    chat.handed_over(2);
+    chat.land().ok();
+    assert_eq!(repo.git("log -1 --format=%s"), "feat: a cart");
+}
+
+#[test]
 fn signing_with_no_key_says_so_and_with_one_signs() {
     let server = need!(Server::plain());
     let repo = server.project(&[]);

@@ -37,12 +37,18 @@ fn submodules_are_filled_and_followed_and_a_missing_one_is_named() {
     assert_eq!(chat.sh("cat good/code"), "1");
     chat.land().ok();
     assert_eq!(repo.git("rev-parse main:good"), library.tip());
+
+    // One that the agent adds is pinned, not copied in.
+    chat.sh("printf '[submodule \"added\"]\\npath = added\\nurl = ../library\\n' >> .gitmodules; cp -R good added");
+    chat.land().ok();
+    assert_eq!(repo.git("rev-parse main:added"), library.tip());
 }
 
 #[test]
 fn lfs_files_are_content_in_the_tree_and_pointers_in_commits() {
     let server = need!(Server::plain());
-    let repo = Repo::create(server.dir.path().join("app"), &[]);
+    let repo = Repo::create(server.dir.path().join("app"), &[("whole.bin", "from before LFS\n")]);
+    repo.git("update-index --assume-unchanged whole.bin");
     let pointer =
         |digit: &str| format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 5\n", digit.repeat(64));
     repo.sh("git lfs install --local; git lfs track '*.bin'");
@@ -52,7 +58,7 @@ fn lfs_files_are_content_in_the_tree_and_pointers_in_commits() {
         ("toyon.json", r#"{ "check": "grep larger new.bin" }"#),
     ]);
     server.toyon(&["project", "add", repo.path()]).ok();
-    let chat = server.chat("RUN: (echo larger; seq 100000) > new.bin; touch old.bin lost.bin");
+    let chat = server.chat("RUN: (echo larger; seq 100000) > new.bin; touch old.bin lost.bin whole.bin");
     assert_contains(chat.wait_for(json!({ "type": "notice" }))["text"].as_str().unwrap(), "only pointers");
     assert_eq!(
         (chat.sh("cat old.bin; git status --porcelain"), chat.changed_paths()),

@@ -200,6 +200,38 @@ fn a_pull_request_opens_as_a_chat_and_survives_a_crash_before_it_is_logged() {
 }
 
 #[test]
+fn a_rewind_undoes_neither_the_trunk_nor_a_colleague_and_a_merge_brings_back_nothing() {
+    let team = need!(Team::on(&Hosted::gitlab(), false, &[("toyon.json", "{}")]));
+    let Team { server, hosted, clone } = &team;
+    server.toyon(&["project", "add", &hosted.url_with_token()]).ok();
+    let chat = server.chat("RUN: touch mine");
+    team.push_to("main", "trunk");
+    chat.command("sync").ok();
+    let number = opened(&chat);
+    let branch = hosted.pull(number).branch;
+    chat.command("rewind --turn 1").ok();
+    chat.sh("touch more");
+    opened(&chat);
+    assert_eq!(team.files_on(&branch), "mine more toyon.json trunk");
+
+    team.push_to(&branch, "colleague");
+    chat.command("sync").ok();
+    let rewound = chat.ok("POST rewind", json!({ "turn": 1 }))["seq"].as_u64().unwrap();
+    chat.land().refused(&["Somebody else has pushed"]);
+    chat.next(rewound, json!({ "type": "branch_taken_in" }));
+    opened(&chat);
+    assert_eq!(team.files_on(&branch), "colleague mine toyon.json trunk");
+
+    team.push_to("main", "reverted");
+    chat.command("sync").ok();
+    clone.git("revert --no-edit HEAD && git push -q origin HEAD:main");
+    hosted.merge_by_hand(number);
+    chat.get("pull");
+    chat.land().refused(&["nothing to land"]);
+    assert_eq!(chat.sh("echo *"), "colleague mine toyon.json trunk");
+}
+
+#[test]
 fn automerge_lands_in_one_go() {
     let team = need!(Team::on(
         &Hosted::gitlab(),

@@ -1,9 +1,12 @@
 //! Git's long-running filter for LFS files. It needs no network: the control plane has fetched the trunk's, and new
 //! ones travel in checkpoints.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
@@ -56,7 +59,9 @@ pub fn filter() -> Result<()> {
     while let Ok(request) = read_text(&mut input) {
         let mut given = tempfile::NamedTempFile::new_in(own_folder())?;
         read_packets(&mut input, &mut given)?;
-        let mut result = convert(given, request.starts_with(b"command=clean"))?;
+        let path =
+            request.split(|byte| *byte == b'\n').find_map(|line| line.strip_prefix(b"pathname=")).unwrap_or_default();
+        let mut result = convert(given, path, request.starts_with(b"command=clean"))?;
         write_lines(&mut output, &["status=success"])?;
         while let length @ 1.. = result.read(&mut chunk)? {
             write!(output, "{:04x}", length + 4)?;
@@ -69,7 +74,7 @@ pub fn filter() -> Result<()> {
 }
 
 /// A pointer whose content is missing stays a pointer, both ways.
-fn convert(mut given: tempfile::NamedTempFile, is_clean: bool) -> Result<Box<dyn Read>> {
+fn convert(mut given: tempfile::NamedTempFile, path: &[u8], is_clean: bool) -> Result<Box<dyn Read>> {
     let (size, mut start) = (given.stream_position()?, Vec::new());
     given.reopen()?.take(Pointer::MAX_BYTES as u64 + 1).read_to_end(&mut start)?;
     match Pointer::parse(&start) {
@@ -81,6 +86,9 @@ fn convert(mut given: tempfile::NamedTempFile, is_clean: bool) -> Result<Box<dyn
             }
             let pointer = Pointer { oid: hex::encode(hash.finalize()), size };
             if find(&pointer).is_none() {
+                if is_in_index_whole(path, given.path()) {
+                    return Ok(Box::new(given.reopen()?));
+                }
                 given.as_file().sync_all()?;
                 given.persist(own_folder().join(&pointer.oid))?;
             }
@@ -88,4 +96,15 @@ fn convert(mut given: tempfile::NamedTempFile, is_clean: bool) -> Result<Box<dyn
         }
         _ => Ok(Box::new(given.reopen()?)),
     }
+}
+
+/// Such as a file that was committed before LFS was set up for its kind. It is not changed, so it stays as it is.
+fn is_in_index_whole(path: &[u8], content: &Path) -> bool {
+    let git = |args: &[&OsStr]| {
+        let output =
+            Command::new(format!("{}/bin/git", layout::TOOLS)).args(args).stdin(Stdio::null()).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    };
+    let indexed = git(&["rev-parse".as_ref(), OsStr::from_bytes(&[b":0:", path].concat())]);
+    indexed.is_some() && indexed == git(&["hash-object".as_ref(), "--no-filters".as_ref(), content.as_ref()])
 }

@@ -68,6 +68,6 @@ pub struct PullRequest {
 pub struct Branch {
     pub name: String,
     pub head: String,
-    /// The commit with the chat's files as they were when they last agreed with `head`.
+    /// The commit with the chat's files as they were when they last agreed with `head`. Its first parent is their trunk.
     pub work: String,
 }

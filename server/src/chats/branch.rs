@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use futures::StreamExt;
+use toyon_git::Merged;
 
 use super::{latest_checkpoint, repo};
 use crate::app::App;
@@ -9,6 +10,7 @@ use crate::auth;
 use crate::error::Result;
 use crate::landing::draft;
 use crate::projects::checkout::Checkout;
+use crate::projects::trunk;
 use crate::store::Chat;
 
 /// Brings `refs/heads/<branch>` in the chat's repository up to its latest checkpoint. Returns its commit.
@@ -24,13 +26,14 @@ pub async fn update(app: &App, chat: &Chat) -> Result<String> {
         // The agent's own commits, or those of the branch that the chat began from.
         None => repo.resolve(&format!("{}^2", work.commit)).await?.unwrap_or(work.base.clone()),
     };
-    let ([old, new], has_base) =
-        tokio::try_join!(repo.trees_of([&parent, &work.commit]), repo.is_ancestor(&work.base, &parent))?;
+    let trunk = trunk::known(app, &app.store.project_of(&chat).await?).await?;
+    let (Merged { tree: new, .. }, base) = repo::files_after(&repo, &work, &parent, &trunk.commit).await?;
+    let (old, has_base) = tokio::try_join!(repo.tree_of(&parent), repo.is_ancestor(&base, &parent))?;
     let tip = if has_base && old == new {
         parent
     } else {
         let author = auth::git_identity(&app.store.user(&chat.owner_id).await?.context("an unknown user")?);
-        let parents = [parent.as_str(), &work.base];
+        let parents = [parent.as_str(), &base];
         repo.commit(&new, &parents[..if has_base { 1 } else { 2 }], &draft::of(app, &chat).await?.message, &author)
             .await?
     };

@@ -101,6 +101,12 @@ pub async fn read(app: &App, actor: &Actor, project: &Project, from: &str, messa
             if pull.state == PullState::Merged {
                 return Err(Error::Conflict(format!("#{number} is merged. Start from {}.", project.trunk)));
             }
+            if pull.base != project.trunk {
+                return Err(Error::Conflict(format!(
+                    "#{number} is for {}, and this project's chats land on {}.",
+                    pull.base, project.trunk
+                )));
+            }
             if !message.text.trim().is_empty() {
                 let description = [Remark { author: "Its author".into(), text: pull.body.clone() }];
                 message.attachments.get_or_insert_default().push(pulls::quote(

@@ -58,9 +58,10 @@ pub fn failure(event: &Event) -> Option<(String, String)> {
         Event::Check { command, log, .. } => {
             (format!("The project's check, `{command}`, failed. Fix the cause."), output(log))
         }
-        Event::LandingFailed { obstacle: Obstacle::Hook, reason, log, .. } => {
-            ("The commit hooks stopped the landing. Fix the cause.".into(), format!("{reason}\n{}", output(log)))
-        }
+        Event::LandingFailed { obstacle: Obstacle::Hook, reason, log, .. } => (
+            "The commit hooks stopped the landing. Fix the cause, or give a commit message that they accept.".into(),
+            format!("{reason}\n{}", output(log)),
+        ),
         Event::LandingFailed { reason, log, .. } => {
             let text = "The check failed in a fresh container, on this work combined with the trunk, so nothing landed. You \
                 now have the trunk's latest changes. Fix the cause.";

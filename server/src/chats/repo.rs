@@ -2,7 +2,7 @@
 
 use anyhow::{Context, ensure};
 use tokio::io::{AsyncRead, AsyncWrite};
-use toyon_git::{Repo, is_object_id};
+use toyon_git::{Merged, Repo, is_object_id};
 use toyon_proto::event::{Checkpoint, Event};
 use toyon_proto::link::{Fetch, Upload};
 
@@ -26,6 +26,17 @@ pub fn create(app: &App, chat: &str, project: &str) -> std::io::Result<()> {
     let mirror = app.home.mirror(project);
     let mirror = mirror.strip_prefix(app.home.root()).expect("inside the home");
     std::fs::write(folder.join("objects/info/alternates"), format!("../../../{}/objects\n", mirror.display()))
+}
+
+/// The files of `work` for a commit on top of `head`, and the trunk commit that they are based on. After a rewind,
+/// `head` may have a later trunk, whose changes the files as they are would undo.
+pub async fn files_after(repo: &Repo, work: &Checkpoint, head: &str, trunk: &str) -> anyhow::Result<(Merged, String)> {
+    match repo.merge_base(head, trunk).await? {
+        Some(later) if !repo.is_ancestor(&later, &work.base).await? => {
+            Ok((repo.merge(&work.base, &work.commit, &later).await?, later))
+        }
+        _ => Ok((Merged { tree: repo.tree_of(&work.commit).await?, conflicts: Vec::new() }, work.base.clone())),
+    }
 }
 
 /// Conversations have refs of their own, since they hold more than a chat's readers may see.

@@ -167,8 +167,9 @@ async fn create_from(
     let repo = repo::open(app, chat.id);
     let fetched = commits.fetch(app, actor, project, &repo, chat.base).await;
     let (head, base) = fetched.inspect_err(|_| _ = std::fs::remove_dir_all(repo.dir()))?;
-    // A stranger must not choose what is fetched with the project's credentials.
-    let missing = parts::fetch(app, project, &repo, if commits.branch.is_some() { &head } else { &base }).await;
+    // A fork's author must not choose what is fetched with anybody's credentials.
+    let wanted = if commits.branch.is_some() { &head } else { &base };
+    let missing = parts::fetch(app, project, &repo, wanted, Some(&actor.user.id)).await;
     let checkpoint =
         add(app, &store::NewChat { base: &base, ..*chat }, repo.tree_of(&head).await?, Some(&head)).await?;
     let branch = Branch { name: chat.branch(), head, work: checkpoint.commit.clone() };

@@ -120,8 +120,8 @@ async fn run(entry: &Entry, trunk: &Trunk, onto: &Onto, is_first: bool, announce
         (_, Some(_)) => (work.commit.clone(), None, repo.timeless_commit(&tree, &[&onto.commit]).await?),
         (Route::Pr, None) => {
             let (head, remote_tip) = pulls::branch::head_to_build_on(entry, trunk).await?;
-            let commit = candidate::for_branch(entry, trunk, head.as_deref()).await?;
-            let tree = candidate::combine(entry, &work.base, &onto.commit, &commit).await?;
+            let (commit, base) = candidate::for_branch(entry, trunk, head.as_deref()).await?;
+            let tree = candidate::combine(entry, &base, &onto.commit, &commit).await?;
             (commit, remote_tip, repo.timeless_commit(&tree, &[&onto.commit]).await?)
         }
         (Route::Merge | Route::Push, None) => {

@@ -1,6 +1,6 @@
 //! Builds the commit that the trunk, or a pull request's branch, would move to.
 
-use toyon_git::Repo;
+use toyon_git::{Merged, Repo};
 use toyon_proto::event::Obstacle;
 use toyon_proto::settings::Method;
 
@@ -8,6 +8,7 @@ use super::attempt::Onto;
 use super::author::Author;
 use super::hooks::{self, Commit};
 use super::{Entry, Failure};
+use crate::chats::repo;
 use crate::error::Result;
 use crate::projects::trunk::Trunk;
 
@@ -20,16 +21,22 @@ pub async fn combine(entry: &Entry, base: &str, onto: &str, work: &str) -> Resul
         return Ok(entry.landing.checkpoint.tree.clone());
     }
     let (merged, before) = tokio::try_join!(repo.merge(base, onto, work), repo.tree_of(onto))?;
-    if !merged.conflicts.is_empty() {
-        let reason = format!("{trunk} has changed the same lines. Land again when the agent has resolved that.");
-        return Err(Failure { conflicts: merged.conflicts, ..Failure::new(Obstacle::Conflict, reason) });
-    }
-    if merged.tree == before {
+    let tree = without_conflicts(entry, merged)?;
+    if tree == before {
         // The sync that follows shows the same.
         let reason = format!("There is nothing to land: {trunk} already has these changes.");
         return Err(Failure::new(Obstacle::Conflict, reason));
     }
-    Ok(merged.tree)
+    Ok(tree)
+}
+
+fn without_conflicts(entry: &Entry, Merged { tree, conflicts }: Merged) -> Result<String, Failure> {
+    if conflicts.is_empty() {
+        return Ok(tree);
+    }
+    let reason =
+        format!("{} has changed the same lines. Land again when the agent has resolved that.", entry.project.trunk);
+    Err(Failure { conflicts, ..Failure::new(Obstacle::Conflict, reason) })
 }
 
 pub async fn for_trunk(entry: &Entry, trunk: &Trunk, onto: &Onto, tree: String) -> Result<String, Failure> {
@@ -55,23 +62,26 @@ pub async fn for_trunk(entry: &Entry, trunk: &Trunk, onto: &Onto, tree: String) 
     })
 }
 
-/// The chat's files as they are, on top of the branch's `head`, so that no push is ever forced.
-pub async fn for_branch(entry: &Entry, trunk: &Trunk, head: Option<&str>) -> Result<String, Failure> {
+/// The chat's files on top of the branch's `head`, so that no push is ever forced. Returns the commit, and the trunk
+/// commit that it is based on.
+pub async fn for_branch(entry: &Entry, trunk: &Trunk, head: Option<&str>) -> Result<(String, String), Failure> {
     let (repo, work, author) = (entry.repo(), &entry.landing.checkpoint, Author::of(entry, trunk).await?);
-    let wanted = Commit { tree: work.tree.clone(), message: entry.request().await?.message };
-    let base = Onto { commit: work.base.clone(), chat: None, ahead: 0 };
+    let (files, base) = repo::files_after(&repo, work, head.unwrap_or(&work.base), &trunk.commit).await?;
+    let wanted = Commit { tree: without_conflicts(entry, files)?, message: entry.request().await?.message };
+    let base = Onto { commit: base, chat: None, ahead: 0 };
     let Commit { tree, message } = hooks::run(entry, trunk, &author, &base, wanted).await?;
     let parent = match head {
         Some(head) => head.into(),
         None if trunk.settings.land.method == Method::Squash => work.base.clone(),
         None => replay(&repo, &work.base, &work.commit, &work.base, &author).await?,
     };
-    Ok(match repo.is_ancestor(&work.base, &parent).await? {
+    let commit = match repo.is_ancestor(&base.commit, &parent).await? {
         true if repo.tree_of(&parent).await? == tree => parent,
         true => author.commit(&repo, &tree, &[&parent], &message).await?,
         // The chat has synced since its last push.
-        false => author.commit(&repo, &tree, &[&parent, &work.base], &message).await?,
-    })
+        false => author.commit(&repo, &tree, &[&parent, &base.commit], &message).await?,
+    };
+    Ok((commit, base.commit))
 }
 
 /// Repeats the agent's own commits on `onto`, in the lander's name, for as long as they apply. The caller commits

@@ -39,6 +39,9 @@ pub async fn of(app: &App, chat: &Chat) -> Result<Draft> {
         subject = named.or(subject);
         parts.extend(Some(reply).filter(|reply| !reply.is_empty()));
     }
+    if let Some(end) = chat.status.last_reply.filter(|end| chat.status.worked.last() != Some(end)) {
+        subject = split(&last_words(app, &chat.id, end).await?).1.or(subject);
+    }
     let is_first_work = chat.status.landings == 0 && chat.status.pull.is_none();
     let subject = match (subject, &chat.status.topic) {
         (Some(subject), _) => subject,

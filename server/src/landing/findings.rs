@@ -7,7 +7,7 @@ use toyon_git::{Git, Pointer, Repo, is_object_id};
 use toyon_proto::event::{Checkpoint, Obstacle, Warning, WarningKind};
 use toyon_proto::settings::{FILES, Method};
 
-use super::{Entry, Failure, secrets};
+use super::{Entry, Failure, hooks, secrets};
 use crate::app::App;
 use crate::code::diff::{self, Range};
 use crate::error::Result;
@@ -15,7 +15,6 @@ use crate::projects::parts::{lfs, submodules};
 use crate::projects::trunk::Trunk;
 
 const MAX_LISTED: usize = 50;
-const HOOK_FOLDERS: [&str; 2] = [".husky/", ".githooks/"];
 
 #[derive(Default)]
 pub struct Findings {
@@ -51,7 +50,7 @@ impl Findings {
                 ".gitmodules" => "It changes where submodules are fetched from.",
                 ".lfsconfig" => "It changes where LFS files are sent.",
                 _ if FILES.contains(&path) => "It changes the project's settings, for every chat and landing.",
-                _ if HOOK_FOLDERS.iter().any(|folder| path.starts_with(folder)) => "It changes a git hook.",
+                _ if hooks::is_hook(path) => "It changes a git hook.",
                 _ => continue,
             };
             self.warn(WarningKind::Settings, path, None, what.into());
@@ -120,6 +119,8 @@ pub async fn of(app: &App, repo: &Repo, work: &Checkpoint, method: Method) -> Re
     let find = async {
         let (mut findings, edited) =
             tokio::try_join!(between(repo, &work.base, &work.commit), edited_submodules(repo, work))?;
+        // The files of a commit that the server has yet to fetch are kept too.
+        let edited: Vec<_> = edited.into_iter().filter(|path| !findings.submodules.contains(path)).collect();
         for path in edited {
             let text = "Changes inside this submodule do not land. Commit and push them in its own repository.";
             findings.warn(WarningKind::LeftOut, &path, None, text.into());
@@ -170,7 +171,7 @@ pub async fn require_whole(entry: &Entry, trunk: &Trunk) -> Result<Vec<Pointer>,
         ));
     }
     if !findings.submodules.is_empty() {
-        let missing = submodules::fetch(app, project, &repo, &work.commit).await?;
+        let missing = submodules::fetch(app, project, &repo, &work.commit, Some(&landing.by.id)).await?;
         if let Some(missing) = missing.iter().find(|missing| findings.submodules.contains(&missing.path)) {
             return refuse(format!("Nobody else could check out the submodule {}. {}", missing.path, missing.reason));
         }

@@ -14,7 +14,7 @@ use super::attempt::Onto;
 use super::author::Author;
 use super::fresh::Fresh;
 use super::{Entry, Failure, findings};
-use crate::chats::shown;
+use crate::chats::{headline, shown};
 use crate::error::Result;
 use crate::projects::checkout::Checkout;
 use crate::projects::trunk::Trunk;
@@ -23,6 +23,7 @@ use crate::workers::Running;
 const NAMES: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 const LEFTHOOK: [&str; 4] = ["lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook.toml"];
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
+const FOLDERS: [&str; 2] = [".husky", ".githooks"];
 /// A script is passed as one argument, which Linux limits to 128 KB.
 const MAX_SCRIPT_BYTES: u64 = 100 << 10;
 const MAX_PACK_BYTES: usize = 64 << 20;
@@ -57,7 +58,8 @@ pub async fn run(
     let label = format!("git commit ({})", hooks.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", "));
     let limit = trunk.settings.timeouts.commit;
     if let Some(failed) = shown::run(&entry.app, &entry.chat.id, fresh.worker(), &label, &command, limit).await? {
-        return Err(refused("A commit hook refused these changes. Land again when that is fixed.", Some(failed.log)));
+        let reason = format!("A commit hook refused \"{}\". Land again when that is fixed.", headline(message));
+        return Err(refused(&reason, Some(failed.log)));
     }
     let made = tokio::time::timeout(limit, collect(&fresh, &repo, tree, &onto.commit)).await;
     let made = made.context("it took too long").flatten().context("The hooks' commit could not be read")?;
@@ -80,6 +82,14 @@ pub async fn run(
     Ok(made)
 }
 
+pub fn is_hook(path: &str) -> bool {
+    let is_in_folder = path.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder));
+    is_in_folder
+        || path == PRE_COMMIT
+        || LEFTHOOK.contains(&path)
+        || path.rsplit('/').next().is_some_and(|name| NAMES.contains(&name))
+}
+
 /// Each hook's name and script.
 async fn find(entry: &Entry, trunk: &Trunk, author: &Author) -> Result<Vec<(&'static str, String)>> {
     // Any other setting is somebody's own, for all of their repositories, or Husky's, whose files are not tracked.
@@ -89,7 +99,7 @@ async fn find(entry: &Entry, trunk: &Trunk, author: &Author) -> Result<Vec<(&'st
             && !path.starts_with('/')
     };
     let named = author.checkout.get("core.hookspath").map(|path| path.trim_start_matches("./").trim_end_matches('/'));
-    let folders: Vec<_> = named.filter(is_plain).into_iter().chain([".husky", ".githooks"]).collect();
+    let folders: Vec<_> = named.filter(is_plain).into_iter().chain(FOLDERS).collect();
     let mut paths: Vec<_> = folders.iter().flat_map(|folder| NAMES.map(|name| format!("{folder}/{name}"))).collect();
     paths.extend(LEFTHOOK.into_iter().chain([PRE_COMMIT]).map(String::from));
     let look = async {
@@ -120,9 +130,20 @@ async fn find(entry: &Entry, trunk: &Trunk, author: &Author) -> Result<Vec<(&'st
             Some(path) if path.starts_with(".husky/") => {
                 format!(r#"exec sh -ec "$(grep -v _/husky.sh "$TOYON_ROOT/{path}")" {path} "$@""#)
             }
-            Some(path) => format!(r#"exec "$TOYON_ROOT/{path}" "$@""#),
+            // A shell script often finds the repository from its own name.
+            Some(path) => format!(
+                r#"file=$TOYON_ROOT/{path}; first=$(head -n 1 "$file")
+                case $first in '#!'*[/\ ]sh* | '#!'*bash*) exec ${{first#??}} -c "$(cat "$file")" {path} "$@" ;; esac
+                exec "$file" "$@""#
+            ),
             None if name == "prepare-commit-msg" => return None,
-            None if LEFTHOOK.into_iter().any(has) => through("lefthook", &format!(r#"run {name} "$@""#)),
+            None if LEFTHOOK.into_iter().any(has) => {
+                let file = LEFTHOOK.into_iter().find(|file| has(file))?;
+                format!(
+                    "export LEFTHOOK_CONFIG=$TOYON_ROOT/{file}\n{}",
+                    through("lefthook", &format!(r#"run {name} "$@""#))
+                )
+            }
             None if has(PRE_COMMIT) && name == "pre-commit" => {
                 through("pre-commit", &format!(r#"run --config "$TOYON_ROOT/{PRE_COMMIT}""#))
             }

@@ -1,6 +1,8 @@
 # Commits in a worker, with only the given hooks. Arguments: the tree, the message, then each hook's name and script.
 set -e
-tree=$1 message=$2 hooks=$(mktemp -d)
+tree=$1 message=$2 hooks=$PWD/.git/hooks
+rm -rf "$hooks"
+mkdir "$hooks"
 shift 2
 while [ $# -gt 0 ]; do
   printf '%s\n' "$2" >"$hooks/$1"

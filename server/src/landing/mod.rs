@@ -30,7 +30,7 @@ use crate::app::App;
 use crate::chats::repo;
 use crate::error::{Error, Result};
 use crate::events::Landing;
-use crate::store::{Chat, Project};
+use crate::store::{Chat, Project, now};
 
 /// Why a landing did not happen. Nothing has changed.
 #[derive(Default)]
@@ -94,12 +94,13 @@ impl Entry {
 
 /// Keeps each project's queue moving. The queue is its chats' logs, so a restart finds it as it was.
 pub async fn run(app: App) {
+    let started = now();
     let mut chats = std::pin::pin!(app.log.watch_chats());
     let (mut queues, mut queued) = (HashMap::<String, Arc<Notify>>::new(), HashSet::new());
     while let Some(chat) = chats.next().await {
         let was_queued = queued.remove(&chat.id);
         if was_queued || chat.status.landing.is_some() {
-            let start = |project: &String| queue::start(app.clone(), project.clone());
+            let start = |project: &String| queue::start(app.clone(), project.clone(), chat.updated_at < started);
             queues.entry(chat.project_id).or_insert_with_key(start).notify_one();
         }
         queued.extend(chat.status.landing.map(|_| chat.id));

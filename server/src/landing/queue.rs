@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
 use toyon_proto::event::{Event, Obstacle};
@@ -20,6 +20,7 @@ use crate::store::Chat;
 pub const LOCK: &str = "landing";
 /// How often the trunk may move under a landing before it gives up.
 const TRIES: u32 = 5;
+const PATIENCE: Duration = Duration::from_mins(2);
 /// Nothing announces that memory has become free, or that the trunk has moved.
 const TICK: Duration = Duration::from_secs(1);
 
@@ -33,13 +34,18 @@ struct Queue {
     seen: HashSet<(String, u64)>,
     /// The first entry's.
     tries: u32,
+    /// After a restart the network may take a while.
+    patient_until: Instant,
+    /// The entry that has been told why it waits.
+    told: Option<(String, u64)>,
 }
 
 /// Returns what to notify when one of its chats changes.
-pub fn start(app: App, project: String) -> Arc<Notify> {
+pub fn start(app: App, project: String, is_resumed: bool) -> Arc<Notify> {
     let changed = Arc::new(Notify::new());
-    let queue =
-        Queue { app, project, changed: changed.clone(), attempts: VecDeque::new(), seen: HashSet::new(), tries: 0 };
+    let patient_until = Instant::now() + if is_resumed { PATIENCE } else { Duration::ZERO };
+    let (attempts, seen) = Default::default();
+    let queue = Queue { app, project, changed: changed.clone(), attempts, seen, tries: 0, patient_until, told: None };
     tokio::spawn(queue.run());
     changed
 }
@@ -90,6 +96,16 @@ impl Queue {
         };
         let trunk = match trunk {
             Ok(trunk) => trunk,
+            Err(error)
+                if first.landing.withdrawn_by.is_none() && (is_under_way || Instant::now() < self.patient_until) =>
+            {
+                if self.told.replace(first.key()) != Some(first.key()) {
+                    first
+                        .log(Event::notice(format!("The landing waits, since the trunk cannot be read. {error}")))
+                        .await?;
+                }
+                return Ok(false);
+            }
             Err(error) => return self.fail(first, None, error.into()).await,
         };
         self.seen = entries.iter().map(Entry::key).collect();
@@ -102,7 +118,13 @@ impl Queue {
             self.tries = 0;
             return self.end(first, withdrawal).await;
         }
-        self.line_up(&entries, &trunk);
+        let onto = Onto { commit: trunk.commit.clone(), chat: None, ahead: 0 };
+        self.tries += u32::from(is_under_way && !self.attempts[0].stands_on(&onto, &trunk));
+        if self.tries > TRIES {
+            let reason = format!("{} kept moving while this was checked. Land again.", project.trunk);
+            return self.fail(first, None, Failure::new(Obstacle::Other, reason)).await;
+        }
+        self.line_up(&entries, &trunk, onto);
         match self.attempts.front().and_then(Attempt::take_outcome) {
             Some(outcome) => {
                 self.attempts.pop_front();
@@ -113,9 +135,8 @@ impl Queue {
     }
 
     /// Keeps the attempts that still stand on what is before them, and starts more while there is room.
-    fn line_up(&mut self, entries: &[Entry], trunk: &Trunk) {
+    fn line_up(&mut self, entries: &[Entry], trunk: &Trunk, mut onto: Onto) {
         let mut earlier = std::mem::take(&mut self.attempts);
-        let mut onto = Onto { commit: trunk.commit.clone(), chat: None, ahead: 0 };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         for entry in entries {
             let kept = earlier.iter().position(|attempt| attempt.key == entry.key()).and_then(|at| earlier.remove(at));
@@ -150,10 +171,6 @@ impl Queue {
             return self.fail(entry, Some(trunk), refusal).await;
         }
         self.tries += 1;
-        if self.tries > TRIES {
-            let reason = format!("{} kept moving while this was checked. Land again.", entry.project.trunk);
-            return self.fail(entry, None, Failure::new(Obstacle::Other, reason)).await;
-        }
         self.changed.notify_one();
         Ok(false)
     }

@@ -37,10 +37,11 @@ pub fn address(site: &Site) -> String {
     format!("{}/{}", site.url, site.repository)
 }
 
-/// A stored one, else the one in a checkout's remote, else what git's helpers have.
+/// A stored one, else the one in a checkout's remote, else what git's helpers have. Those two are the server's owner's,
+/// so nobody else writes on a forge with them.
 pub async fn token(app: &App, project: &Project, acting: Acting<'_>, site: &Site) -> Result<Option<String>> {
     let mut secret = credentials::find(app, project, acting, &address(site)).await?;
-    if secret.is_none() {
+    if secret.is_none() && !matches!(acting, Acting::As(user) if user != app.owner_id) {
         let remote = Remote::of(app, project, acting).await?;
         secret = match remote.secret {
             Some(token @ Secret::Token { .. }) => Some(token),

@@ -52,6 +52,8 @@ pub struct Remote {
     /// Without a credential.
     pub url: String,
     pub secret: Option<Secret>,
+    /// Whether, with no `secret`, git may use the logins and keys of the server's account.
+    pub may_use_servers_own: bool,
     /// A person's checkout and its name there. Git then runs in the checkout, whose settings may hold the way in.
     through: Option<(Checkout, String)>,
     known_hosts: PathBuf,
@@ -72,7 +74,13 @@ impl Remote {
 
     pub async fn at(app: &App, project: &Project, acting: Acting<'_>, url: &str) -> Result<Self> {
         let secret = credentials::find(app, project, acting, url).await?;
-        Ok(Self { url: url.into(), secret, through: None, known_hosts: app.home.known_hosts() })
+        Ok(Self {
+            url: url.into(),
+            secret,
+            may_use_servers_own: true,
+            through: None,
+            known_hosts: app.home.known_hosts(),
+        })
     }
 
     /// Where to run git, if not in one of Toyon's repositories, and what to call the remote there.
@@ -91,17 +99,20 @@ impl Remote {
 
     /// Runs `git`, which reaches this remote.
     pub async fn run(&self, mut git: Git, limit: Duration) -> Result<String> {
-        if let Some(header) = self.secret.as_ref().and_then(Secret::basic)
+        // If a token is refused, the server's own login must not stand in for the person.
+        if self.secret.is_some() || !self.may_use_servers_own {
+            git = git.config("credential.helper", "");
+        }
+        if !self.may_use_servers_own {
+            git = git.env("GIT_SSH_COMMAND", "false");
+        }
+        if let Some(Secret::Token { username, token }) = &self.secret
             && let Ok(url) = Url::parse(&self.url)
         {
-            let key = format!("http.{}/.extraHeader", url.origin().ascii_serialization());
-            git = git
-                .config(&key, "")
-                .config(&key, &format!("Authorization: {header}"))
-                // The header would follow a redirect to any host.
-                .config("http.followRedirects", "false")
-                // If the token is refused, the server's own login must not stand in for the person.
-                .config("credential.helper", "");
+            // Unlike a header, this does not follow a redirect to another host.
+            let helper = r#"!f() { printf 'username=%s\npassword=%s\n' "$TOYON_GIT_USER" "$TOYON_GIT_TOKEN"; }; f"#;
+            git = git.config(&format!("credential.{}.helper", url.origin().ascii_serialization()), helper);
+            git = git.env("TOYON_GIT_USER", username).env("TOYON_GIT_TOKEN", token);
         }
         let ssh = self.ssh()?;
         if let Some((command, _)) = &ssh {

@@ -121,7 +121,7 @@ fn set_tips(app: &App, project: &Project, tips: Tips) {
 
 /// Brings what workers see of the trunk up to date. Returns what is missing from it.
 pub async fn share(app: &App, project: &Project) -> Vec<String> {
-    let _only_one = app.locks.lock("share", &project.id).await;
+    let showing = app.locks.lock("share", &project.id).await;
     let Ok(Tips { trunk, .. }) = tips(app, project).await else { return Vec::new() };
     if app.known.shown.get(&project.id).as_ref() != Some(&trunk) {
         if let Err(error) = update_root_view(app, project, &trunk).await {
@@ -129,7 +129,8 @@ pub async fn share(app: &App, project: &Project) -> Vec<String> {
         }
         app.known.shown.set(&project.id, trunk.clone());
     }
-    super::parts::fetch(app, project, &mirror(app, project), &trunk).await
+    drop(showing);
+    super::parts::fetch(app, project, &mirror(app, project), &trunk, None).await
 }
 
 /// Workers only read this folder. The host's git settings are left out, so that no filter runs.

@@ -43,9 +43,11 @@ async fn standing(app: &App, chat: &Chat, remote: &Remote, trunk: &Trunk) -> Res
     };
     let is_ours = match &chat.status.branch {
         Some(Branch { head, .. }) if *head == tip => true,
-        // A push of Toyon's that was never logged. An earlier one would be somebody's reset.
-        Some(Branch { head, .. }) => intent::was_noted(&repo, &tip).await? && repo.is_ancestor(head, &tip).await?,
-        None => intent::was_noted(&repo, &tip).await?,
+        // A push of Toyon's that was never logged.
+        Some(Branch { head, .. }) => {
+            intent::was_noted(&repo, &tip).await? && repo.resolve(&format!("{tip}^1")).await?.as_ref() == Some(head)
+        }
+        None => chat.status.before_others.is_none() && intent::was_noted(&repo, &tip).await?,
     };
     Ok(if is_ours { Standing::Ours(Some(tip)) } else { Standing::Theirs(tip) })
 }
@@ -74,17 +76,21 @@ pub async fn take_in(app: &App, chat: &Chat, user: &str) -> Result<Option<u64>> 
     let (repo, own) = (repo::open(app, &chat.id), latest_checkpoint(chat));
     let unrelated = || Error::Conflict(format!("{} has no history in common with {}.", name(chat), project.trunk));
     let their_base = repo.merge_base(&tip, &trunk.commit).await?.ok_or_else(unrelated)?;
-    let common = match &chat.status.branch {
-        // What only this side has, such as unpushed commits, is not theirs to take away.
-        Some(Branch { head, .. }) if repo.is_ancestor(&tip, head).await? => &tip,
-        Some(Branch { head, .. }) => head,
-        None => &their_base,
-    };
-    let merged = repo.merge(common, &own.commit, &tip).await?;
+    // Not simply the old head: what only this side has, such as unpushed commits, is not theirs to take away.
+    let head = chat.status.branch.as_ref().map_or(&their_base, |branch| &branch.head);
+    let mut common = repo.merge_base(head, &tip).await?.ok_or_else(unrelated)?;
+    let common_base = repo.merge_base(&common, &trunk.commit).await?.ok_or_else(unrelated)?;
+    let is_chat_behind = repo.is_ancestor(&own.base, &their_base).await?;
+    if is_chat_behind {
+        // The chat's own trunk, be it later or earlier, is no change of either side.
+        common = repo.merge(&common_base, &common, &own.base).await?.tree;
+    }
+    let merged = repo.merge(&common, &own.commit, &tip).await?;
+    let work = repo.timeless_commit(&repo.tree_of(&tip).await?, &[&their_base]).await?;
     // They may have merged a later trunk into it.
-    let onto = (!repo.is_ancestor(&their_base, &own.base).await?).then_some(their_base);
-    parts::fetch(app, &project, &repo, &tip).await;
-    let branch = Branch { name: name(chat), head: tip.clone(), work: tip };
+    let onto = (is_chat_behind && their_base != own.base).then_some(their_base);
+    parts::fetch(app, &project, &repo, &tip, Some(user)).await;
+    let branch = Branch { name: name(chat), head: tip, work };
     let done = Event::BranchTakenIn { branch, pull: None, conflicts: merged.conflicts, onto };
     edit::switch(app, &chat.id, &own.commit, &merged.tree, done).await.map(Some)
 }

@@ -9,6 +9,7 @@ pub mod routes;
 use toyon_forge::Pull;
 use toyon_proto::api::{PullDetail, PullState};
 use toyon_proto::event::{Event, PullRequest};
+use toyon_proto::settings::Route;
 use toyon_proto::text::one_line;
 
 pub use self::feedback::quote;
@@ -71,7 +72,11 @@ pub async fn look(app: &App, chat: &Chat, user: &str) -> Result<News> {
 
     let mut landed = None;
     if known.state != PullState::Merged && now != *known {
-        if pull.state == PullState::Merged && pull.base == project.trunk && chat.status.branch.is_some() {
+        // On the `merge` route the trunk is the checkout's, which a merge on the forge does not move.
+        let is_on_trunk = pull.state == PullState::Merged
+            && pull.base == project.trunk
+            && trunk::known(app, &project).await?.route != Route::Merge;
+        if is_on_trunk && chat.status.branch.is_some() {
             landed = Some(record_merge(app, &project, &chat, &pull, &forge.pull_ref(pull.number)).await?);
         } else {
             app.log.append(&chat.id, Event::PullChanged { pull: now.clone() }).await?;

@@ -2,6 +2,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use toyon_proto::api::{Accepted, Feedback, MergePull, PullDetail, PullState, Sent};
 use toyon_proto::event::{Checkpoint, Event, PullRequest};
+use toyon_proto::settings::Route;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -54,8 +55,8 @@ async fn merge_pull(
     let Some(head) = chat.status.branch.map(|branch| branch.head).filter(|_| pull.state == PullState::Open) else {
         return refuse("Its pull request is not open. Land it to open another.");
     };
-    if pull.base != project.trunk {
-        return refuse("Its pull request is not for the trunk. Merge it on the forge.");
+    if pull.base != project.trunk || trunk::known(&app, &project).await?.route == Route::Merge {
+        return refuse("Its pull request is not for the branch that this project lands on. Merge it on the forge.");
     }
 
     let (repo, trunk) = (repo::open(&app, &id), trunk::refresh(&app, &project, remote::LIMIT).await?);

@@ -38,7 +38,7 @@ pub async fn record(own: &Repo, conversation: &[String], lfs_files: Option<Strin
             && !super::submodules::is_untouched(&folder).await
         {
             let submodule = view(own, folder, "part.index");
-            files::add_all(&submodule).await?;
+            files::add_all(&submodule, false).await?;
             parts.push(([b"submodules/", path.as_slice()].concat(), submodule.git(["write-tree"]).text().await?));
         }
     }

@@ -40,7 +40,7 @@ const TRACKED: [&str; 2] = ["ls-files", "-z"];
 
 /// Records every file that is not ignored, and ignored ones that the agent's repository tracks.
 pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String> {
-    let (added, theirs) = tokio::join!(add_all(own), agents.repo.git(TRACKED).bytes());
+    let (added, theirs) = tokio::join!(add_all(own, true), agents.repo.git(TRACKED).bytes());
     added?;
     let (ours, tree) = tokio::try_join!(own.git(TRACKED).bytes(), own.git(["write-tree"]).text())?;
     let Ok(theirs) = theirs else { return Ok(tree) };
@@ -118,7 +118,9 @@ pub async fn set_aside_untracked(own: &Repo) -> Result<()> {
 
 /// Like `git add --all`, but it also takes the files inside nested repositories. And `add` would store a copy of
 /// every file that is as new as the index, because it cannot touch the mirror's read-only objects.
-pub async fn add_all(repo: &Repo) -> Result<()> {
+///
+/// With `pins`, a repository that `.gitmodules` lists becomes a submodule.
+pub async fn add_all(repo: &Repo, pins: bool) -> Result<()> {
     let mut entered = HashSet::new();
     loop {
         let options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
@@ -130,10 +132,16 @@ pub async fn add_all(repo: &Repo) -> Result<()> {
         // Git lists a nested repository as `folder/`, and looks inside once the index has any entry there. The
         // entry is for a file that does not exist, so it is dropped again below.
         let mut entries = Vec::new();
-        for folder in
-            paths(|letter| letter == b'?').filter(|path| path.ends_with(b"/") && entered.insert(path.to_vec()))
-        {
-            entries.extend([format!("100644 {EMPTY_BLOB}\t").as_bytes(), folder, b".toyon-nested\0"].concat());
+        let nested: Vec<_> = paths(|letter| letter == b'?')
+            .filter(|path| path.ends_with(b"/") && entered.insert(path.to_vec()))
+            .collect();
+        for folder in nested {
+            let path = &folder[..folder.len() - 1];
+            let pinned = if pins { pinned_commit(repo, path).await } else { None };
+            entries.extend(match pinned {
+                Some(commit) => [format!("160000 {commit}\t").as_bytes(), path, b"\0"].concat(),
+                None => [format!("100644 {EMPTY_BLOB}\t").as_bytes(), folder, b".toyon-nested\0"].concat(),
+            });
         }
         if entries.is_empty() {
             update_index(repo, &["--force-remove"], paths(|letter| letter == b'D').collect()).await?;
@@ -146,6 +154,13 @@ pub async fn add_all(repo: &Repo) -> Result<()> {
         }
         repo.git(["update-index", "-z", "--replace", "--index-info"]).input(entries).run().await?;
     }
+}
+
+async fn pinned_commit(repo: &Repo, path: &[u8]) -> Option<String> {
+    let path = OsStr::from_bytes(path);
+    let lookup = repo.git(["config", "--file", ".gitmodules", "--fixed-value", "--get-regexp", r"\.path$"]);
+    lookup.args([path]).answer().await.ok()??;
+    super::submodules::repo_in(&repo.dir().join(path)).resolve("HEAD").await.ok()?
 }
 
 async fn update_index(repo: &Repo, flags: &[&str], paths: BTreeSet<&[u8]>) -> Result<()> {

@@ -213,7 +213,7 @@ impl Tree {
             return Ok(Vec::new());
         }
         transfer::fetch(&self.link, &self.own, &[&order.landed], &order.onto).await?;
-        let common = if order.landed.is_empty() { &self.position.base } else { &order.landed };
+        let common = &self.common_with(order).await?;
         let now = files::record(&self.own, &self.agents, &self.position.base).await?;
         // Where there can be no markers, as in a binary file, the first side stays: the chat's.
         let merged = self.own.merge(common, &now, &order.onto).await?;
@@ -224,6 +224,16 @@ impl Tree {
         self.agents.reset(&order.onto, &order.onto).await?;
         files::share_ignored(&self.own, &self.agents).await?;
         Ok(merged.conflicts)
+    }
+
+    /// The files that both sides of a sync went on from.
+    async fn common_with(&self, link::Sync { onto, landed, .. }: &link::Sync) -> Result<String> {
+        match landed {
+            _ if landed.is_empty() => Ok(self.position.base.clone()),
+            _ if landed == onto => Ok(onto.clone()),
+            // The chat may have synced, or been rewound, since it pushed that.
+            _ => Ok(self.own.merge(&format!("{landed}^1"), landed, &self.position.base).await?.tree),
+        }
     }
 
     fn save_position(&self) -> Result<()> {

@@ -14,7 +14,7 @@ fn fetched() -> PathBuf {
     Path::new(layout::PARTS).join("submodules.git")
 }
 
-fn repo_in(folder: &Path) -> Repo {
+pub fn repo_in(folder: &Path) -> Repo {
     toyon_git().in_dir(folder).with_env("GIT_DIR", folder.join(".git"))
 }
 

@@ -24,6 +24,7 @@ impl Status {
     /// For a turn that has ended well.
     pub(super) fn note_work(&mut self, seq: u64, tree_before: Option<&str>) {
         let Some(now) = self.checkpoint.as_ref().filter(|now| now.changes.files > 0) else { return };
+        self.last_reply = Some(seq);
         if tree_before != Some(&now.tree) {
             self.worked.push(seq);
             self.worked.drain(..self.worked.len().saturating_sub(MAX_WORKED));

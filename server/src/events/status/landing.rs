@@ -51,7 +51,7 @@ impl Status {
                 };
                 self.sync_when_idle(seq, Some(commit), Some(landed).filter(|_| !partly));
                 (self.topic, self.draft, self.branch, self.held) = (None, None, None, false);
-                self.worked.clear();
+                (self.worked, self.last_reply, self.before_others) = Default::default();
                 self.landings += 1;
             }
             Event::LandingFailed { obstacle, onto, .. } => {
@@ -82,7 +82,11 @@ impl Status {
                 self.pull = Some(pull.clone());
             }
             Event::BranchTakenIn { branch, pull, conflicts, onto } => {
-                self.branch = Some(branch.clone());
+                let before = self.branch.replace(branch.clone());
+                if self.turns > 0 {
+                    let earliest = self.before_others.take().map_or(before, |(_, earliest)| earliest);
+                    self.before_others = Some((self.turns, earliest));
+                }
                 self.pull = pull.clone().or(self.pull.take());
                 self.add_conflicts(conflicts);
                 if conflicts.is_empty() {
@@ -108,6 +112,13 @@ impl Status {
             _ => unreachable!("only these are passed on"),
         }
         Ok(())
+    }
+
+    /// Their commits then count as new again, so the next push takes them in and does not undo them.
+    pub(super) fn forget_others_since(&mut self, turn: u32) {
+        if let Some((_, before)) = self.before_others.as_ref().filter(|(last, _)| turn <= *last) {
+            self.branch.clone_from(before);
+        }
     }
 
     /// Returns the commit with the files that the pull request had.

@@ -57,11 +57,15 @@ pub struct Status {
     pub handover: Option<u64>,
     /// The ends of the latest turns that changed files, since the last landing.
     pub worked: Vec<u64>,
+    /// The end of the latest turn, which may have only named a better commit message.
+    pub last_reply: Option<u64>,
     /// A person's own commit message and recap.
     pub draft: Option<u64>,
     pub landing: Option<Landing>,
     pub held: bool,
     pub branch: Option<Branch>,
+    /// The last turn whose files lack commits that others pushed, and the branch as it was before any of those.
+    pub before_others: Option<(u32, Option<Branch>)>,
     pub pull: Option<PullRequest>,
     /// As in `branch_pushed`.
     pub description: String,
@@ -261,11 +265,14 @@ impl Status {
             | Event::Synced { .. } => self.apply_to_landing(seq, event)?,
             Event::Rewound { checkpoint, .. } | Event::RewindUndone { checkpoint, .. } => {
                 self.require_idle()?;
+                if let Event::Rewound { turn, .. } = event {
+                    self.forget_others_since(*turn);
+                }
                 self.checkpoint = Some(checkpoint.clone());
                 self.move_on();
                 self.conflicts.clear();
                 self.unheard.clear();
-                self.worked.clear();
+                (self.worked, self.last_reply) = Default::default();
                 (self.plan, self.paused, self.held) = (None, None, false);
                 (self.generation, self.unsaved, self.last_turn_failed) = (seq, false, false);
             }

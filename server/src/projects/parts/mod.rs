@@ -22,14 +22,17 @@ pub(super) struct Fetched {
 }
 
 /// Returns what could not be had, in sentences for a chat's people. The chat opens without it.
-pub async fn fetch(app: &App, project: &Project, repo: &Repo, commit: &str) -> Vec<String> {
-    let key = format!("{} {commit}", project.id);
-    let is_current = |known: &Fetched| known.problems.is_empty() || known.at.elapsed() < RETRY_AFTER;
-    if let Some(known) = app.known.parts.get(&key).filter(is_current) {
-        return known.problems;
+pub async fn fetch(app: &App, project: &Project, repo: &Repo, commit: &str, asker: Option<&str>) -> Vec<String> {
+    let key = format!("{} {commit} {asker:?}", project.id);
+    if let Some(Fetched { at, problems }) = app.known.parts.get(&key) {
+        if problems.is_empty() || at.elapsed() < RETRY_AFTER {
+            return problems;
+        }
+        // Others need not wait for this second try.
+        app.known.parts.set(&key, Fetched { at: Instant::now(), problems });
     }
     let fetch = async {
-        let missing = submodules::fetch(app, project, repo, commit).await?;
+        let missing = submodules::fetch(app, project, repo, commit, asker).await?;
         let problems =
             missing.into_iter().map(|missing| format!("The submodule {} is empty. {}", missing.path, missing.reason));
         let lfs = lfs::download(app, project, repo, commit).await.err();

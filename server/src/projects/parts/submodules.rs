@@ -2,14 +2,16 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
+use std::time::Instant;
 
 use toyon_git::{Repo, records};
 
+use super::{Fetched, RETRY_AFTER};
 use crate::app::App;
 use crate::credentials::Acting;
 use crate::error::{Error, Result};
-use crate::projects::create_bare;
 use crate::projects::remote::{self, Remote};
+use crate::projects::{create_bare, trunk};
 use crate::store::Project;
 
 /// Nested ones too.
@@ -25,29 +27,48 @@ struct Pinned {
     path: String,
     commit: String,
     url: Option<String>,
+    /// The person whose own access must reach it, since the trunk does not name its URL.
+    stranger: Option<String>,
 }
 
-pub async fn fetch(app: &App, project: &Project, repo: &Repo, commit: &str) -> Result<Vec<Missing>> {
+/// `asker` is who wants a commit that is not the trunk's.
+pub async fn fetch(
+    app: &App,
+    project: &Project,
+    repo: &Repo,
+    commit: &str,
+    asker: Option<&str>,
+) -> Result<Vec<Missing>> {
     if repo.files(commit, &[".gitmodules"]).await?.is_empty() {
         return Ok(Vec::new());
     }
-    let _only_one = app.locks.lock("submodules", &project.id).await;
+
     let store = Repo::bare(app.home.parts(&project.id).join("submodules.git"));
     if !store.dir().join("HEAD").exists() {
         create_bare(store.dir())?;
     }
     let own_url = Remote::of(app, project, Acting::Reader(None)).await.map_or(project.location.clone(), |own| own.url);
     let (mut waiting, mut missing) = (VecDeque::from(list(repo, commit, "", &own_url).await?), Vec::new());
+    if let Some(asker) = asker.filter(|asker| *asker != app.owner_id) {
+        let on_trunk = list(repo, &trunk::known(app, project).await?.commit, "", &own_url).await?;
+        for pinned in waiting
+            .iter_mut()
+            .filter(|pinned| on_trunk.iter().all(|known| known.url != pinned.url || known.path != pinned.path))
+        {
+            pinned.stranger = Some(asker.into());
+        }
+    }
     for count in 1.. {
         let Some(pinned) = waiting.pop_front() else { break };
         if count > MAX_SUBMODULES {
             missing.push(Missing { path: pinned.path, reason: "Only the first 200 are fetched.".into() });
             break;
         }
-        match obtain(app, project, &store, &pinned).await {
+        match obtain_once(app, project, &store, &pinned, asker.is_some()).await {
             Ok(()) => {
-                let (prefix, url) = (format!("{}/", pinned.path), pinned.url.unwrap_or_default());
-                waiting.extend(list(&store, &pinned.commit, &prefix, &url).await?);
+                let (prefix, url) = (format!("{}/", pinned.path), pinned.url.clone().unwrap_or_default());
+                let nested = list(&store, &pinned.commit, &prefix, &url).await?;
+                waiting.extend(nested.into_iter().map(|nested| Pinned { stranger: pinned.stranger.clone(), ..nested }));
             }
             Err(error) => {
                 let reason = format!("Its commit {:.7} could not be fetched. {error}", pinned.commit);
@@ -68,7 +89,7 @@ async fn list(repo: &Repo, commit: &str, prefix: &str, parent_url: &str) -> Resu
     };
     let pinned = repo.submodules(commit).await?.into_iter().map(|link| {
         let path = String::from_utf8_lossy(&link.path);
-        Pinned { path: format!("{prefix}{path}"), commit: link.id, url: url_of(&path) }
+        Pinned { path: format!("{prefix}{path}"), commit: link.id, url: url_of(&path), stranger: None }
     });
     Ok(pinned.collect())
 }
@@ -90,7 +111,32 @@ fn resolve(parent: &str, mut url: &str) -> String {
     }
 }
 
-async fn obtain(app: &App, project: &Project, store: &Repo, Pinned { path, commit, url }: &Pinned) -> Result<()> {
+/// A failure is not waited for again with each new trunk, nor while it is being tried again.
+async fn obtain_once(app: &App, project: &Project, store: &Repo, pinned: &Pinned, is_asked: bool) -> Result<()> {
+    let (key, failures) = (format!("{} {:?} {}", project.id, pinned.url, pinned.commit), &app.known.parts);
+    if let Some(Fetched { at, problems }) = failures.get(&key).filter(|known| !is_asked && !known.problems.is_empty()) {
+        if at.elapsed() < RETRY_AFTER {
+            return Err(Error::Conflict(problems.concat()));
+        }
+        failures.set(&key, Fetched { at: Instant::now(), problems });
+    }
+    let _only_one = app.locks.lock("submodule", &key).await;
+    let obtained = obtain(app, project, store, pinned).await;
+    if obtained.is_ok() || !is_asked {
+        failures.set(
+            &key,
+            Fetched { at: Instant::now(), problems: Vec::from_iter(obtained.as_ref().err().map(Error::to_string)) },
+        );
+    }
+    obtained
+}
+
+async fn obtain(
+    app: &App,
+    project: &Project,
+    store: &Repo,
+    Pinned { path, commit, url, stranger }: &Pinned,
+) -> Result<()> {
     let reference = format!("refs/pinned/{commit}");
     if store.resolve(&reference).await?.is_some() {
         return Ok(());
@@ -98,17 +144,25 @@ async fn obtain(app: &App, project: &Project, store: &Repo, Pinned { path, commi
     // The newer protocol serves any commit by its id.
     let by_id = |source: &Path| store.fetch(source, &format!("{commit}:{reference}")).config("protocol.version", "2");
     let checked_out = Path::new(&project.location).join(path);
-    if project.local && checked_out.join(".git").exists() && by_id(&checked_out).run().await.is_ok() {
+    if project.local
+        && stranger.is_none()
+        && checked_out.join(".git").exists()
+        && by_id(&checked_out).run().await.is_ok()
+    {
         return Ok(());
     }
     let url = url.as_deref().ok_or_else(|| Error::Invalid(".gitmodules gives no URL for it.".into()))?;
     let (url, secret) = match url.strip_prefix("file://").or(Some(url).filter(|url| url.starts_with('/'))) {
-        Some(folder) if is_open_to(app, project, folder) => (folder.into(), None),
+        Some(folder) if stranger.is_none() && is_open_to(app, project, folder) => (folder.into(), None),
         Some(_) => return Err(Error::Invalid("Its URL is a path on the server.".into())),
         None => remote::parse(url)?,
     };
-    let mut remote = Remote::at(app, project, Acting::Reader(None), &url).await?;
+    let mut remote =
+        Remote::at(app, project, stranger.as_deref().map_or(Acting::Reader(None), Acting::As), &url).await?;
     remote.secret = remote.secret.or(secret);
+    remote.may_use_servers_own = stranger.is_none();
+    // A host that does not answer would otherwise take the whole of a clone's limit.
+    remote.run(Repo::at("/").git(["ls-remote", "--", &url, "HEAD"]), remote::PATIENCE).await?;
     if remote.run(by_id(url.as_ref()), remote::CLONE_LIMIT).await.is_ok() {
         return Ok(());
     }
