@@ -26,7 +26,12 @@ fn main() {
 }
 
 fn run(script: &str) -> Result<(), Failed> {
-    let Some((chromium, runtime)) = Chromium::find().zip(Runtime::bubblewrap()) else { return Ok(()) };
+    let chromium = if ["notifications", "offline"].iter().any(|name| script.contains(name)) {
+        Chromium::whole()
+    } else {
+        Chromium::find()
+    };
+    let Some((chromium, runtime)) = chromium.zip(Runtime::bubblewrap()) else { return Ok(()) };
     // A flow's push service and webhook are on loopback.
     let setup = Setup::new(runtime).with_config("outbound.allow = ['127.0.0.1']");
     std::fs::write(setup.dir.path().join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n").unwrap();

@@ -6,7 +6,7 @@ use crate::harness::browser::Chromium;
 pub fn measure() {
     for script in ["script-size", "long-chat", "streaming", "large-diff"] {
         let server = Server::plain().unwrap();
-        Chromium::find().unwrap().run(
+        Chromium::whole().unwrap().run(
             &server,
             &format!("../../benches/app/{script}.mjs desk"),
             &server.sign_in_link(),

@@ -6,9 +6,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const { HOME, PATIENCE_MS = 180_000 } = process.env;
 
-export async function api(method, path, body) {
+export async function api(method, path, body, otherToken) {
   const { url, token } = JSON.parse(readFileSync(join(HOME, ".toyon/server.json"), "utf8"));
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json", connection: "close" };
+  const headers = {
+    authorization: `Bearer ${otherToken ?? token}`,
+    "content-type": "application/json",
+    connection: "close",
+  };
   const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
   const text = await response.text();
   if (!response.ok) throw new Error(`${method} ${path}: ${text}`);

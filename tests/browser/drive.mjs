@@ -54,7 +54,10 @@ export async function checkAccessibility(page) {
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     // A preview is the project's own page.
-    const { violations } = await page.evaluate(() => window.axe.run({ iframes: false, resultTypes: ["violations"] }));
+    const options = { iframes: false, resultTypes: ["violations"] };
+    // Only these depend on colours.
+    if (colorScheme === "light") options.runOnly = ["color-contrast", "link-in-text-block"];
+    const { violations } = await page.evaluate((options) => window.axe.run(options), options);
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const found = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
     assert.deepEqual(found, [], `in ${colorScheme}`);

@@ -89,7 +89,7 @@ fn a_persons_own_configuration_works_in_their_chats_and_only_theirs() {
 
 #[test]
 fn a_server_whose_node_is_too_old_provides_a_newer_one() {
-    let setup = Setup::new(need!(Runtime::bubblewrap())).with_model();
+    let setup = Setup::new(need!(Runtime::bubblewrap())).with_model().installing_afresh();
     let (folder, node) = (setup.dir.path(), program("node").unwrap().canonicalize().unwrap());
     // A mirror of nodejs.org, with the Node that the tests run on.
     let script = r#"name=node-v24.16.0-linux-$("$1" -p process.arch); mkdir -p old mirror/v24.16.0

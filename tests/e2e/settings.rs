@@ -119,7 +119,9 @@ fn a_passing_checks_cache_reaches_later_copies_that_fit_it() {
             .map_or(0, |_| Repo(server.home()).sh("ls -d shared/caches/*/* | wc -l").parse().unwrap())
     };
     let chat = server.chat("RUN: mkdir -p build/cache; echo poison > build/cache/runs; touch broken");
+    chat.handed_over(2);
     chat.land().refused(&["failed"]);
+    chat.handed_over(3);
     for (count, change) in [(1, "mv broken one"), (2, "touch two")] {
         chat.sh(change);
         chat.land().ok();
@@ -135,7 +137,9 @@ fn commands_are_held_to_their_timeouts() {
     let server = need!(Server::plain());
     let repo =
         server.project(&[("toyon.json", r#"{ "check": "sleep 600", "timeouts": { "setup": "1s", "check": "1s" } }"#)]);
-    server.chat("RUN: touch file").land().refused(&["stopped after 1s"]);
+    let chat = server.chat("RUN: touch file");
+    assert_contains(chat.handed_over(2), "stopped after 1s");
+    chat.land().refused(&["stopped after 1s"]);
     repo.write("toyon.local.json", r#"{ "setup": "sleep 600" }"#);
     assert_contains(
         server.chat("SAY: hi").wait_for(json!({ "state": "failed" }))["log"].as_str().unwrap(),

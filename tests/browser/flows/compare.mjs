@@ -5,17 +5,20 @@ import { addProject, api, eventually, untilState } from "../arrange.mjs";
 import { SIZE, at, button, checkAccessibility, drive, isPhone, send } from "../drive.mjs";
 import { previewOf } from "../preview.mjs";
 import { choose } from "../shell.mjs";
+import { chooseMode } from "../talk.mjs";
 
 await drive(SIZE, async (page) => {
   addAgents({ ash: { env: { WHO: "ash" } }, birch: { env: { WHO: "birch" }, modes: {} } });
   await addProject("seeds", { fixture: "strict-site" });
 
   await page.goto(at("/new?agent=ash"));
-  const modes = page.getByRole("combobox", { name: "Mode" });
-  await modes.selectOption("ask");
+  await chooseMode(page, "Ask");
   await choose(page, "Compare with another agent", "birch");
   await page.getByText("birch cannot ask first, so none of them will.").waitFor();
-  assert.deepEqual(await modes.getByRole("option").allTextContents(), ["Auto", "Plan"]);
+  await button(page, "Mode: Auto").click();
+  await page.getByRole("menu").getByText("Plan", { exact: true }).waitFor();
+  assert.equal(await page.getByRole("menu").getByText("Ask", { exact: true }).count(), 0);
+  await page.keyboard.press("Escape");
   await checkAccessibility(page);
 
   // One fails to start, and the other is kept.

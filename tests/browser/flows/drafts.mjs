@@ -42,7 +42,8 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   await untilValue(input(page), "Written offline\n\nWritten meanwhile");
   await untilSaved(chat, "Written offline\n\nWritten meanwhile");
 
-  // The message arrives, but neither the answer nor the log gets back.
+  // The message arrives, but neither the answer nor the log gets back. A device that saw it would clear the draft.
+  await other.goto("about:blank");
   await page.routeWebSocket(/\/events/, () => {});
   await page.reload();
   await page.route(
@@ -55,11 +56,14 @@ await drive(SIZE, async (page, { anotherDevice }) => {
   );
   await send(page, "SAY: Only once");
   await page.getByRole("alert").getByText("did not answer").waitFor();
-  await replies(other).getByText("Only once").waitFor();
+  await eventually(async () => (await logged(chat, "user_message")).some(({ text }) => text === "SAY: Only once"));
   assert.equal(await input(page).inputValue(), "SAY: Only once");
   await button(page, "Send").click();
   await untilValue(input(page), "");
   assert.equal((await logged(chat, "user_message")).filter(({ text }) => text === "SAY: Only once").length, 1);
+
+  await openChat(other, chat);
+  await replies(other).getByText("Only once").waitFor();
 
   // This device has not heard that the chat is archived.
   await untilState(chat, "idle");

@@ -1,5 +1,6 @@
 // From the agent to the service worker. Only the browser's link to its push service is stood in for.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startPushService } from "../../support/push-service.mjs";
 import { api, eventually } from "../arrange.mjs";
 import { SIZE, at, button, checkAccessibility, drive } from "../drive.mjs";
@@ -36,10 +37,17 @@ await drive(SIZE, async (page) => {
     worker.evaluate(async () =>
       (await self.registration.getNotifications()).map(({ title, body }) => `${title}: ${body}`),
     );
-  async function deliver(data, expected) {
-    await devtools.send("ServiceWorker.deliverPushMessage", { origin: new URL(at("/")).origin, registrationId, data });
-    await eventually(async () => (await shown()).includes(expected));
-  }
+  // Chromium forgets a notification that it is asked for while it is still putting it up.
+  const deliver = (data, expected) =>
+    eventually(async () => {
+      await devtools.send("ServiceWorker.deliverPushMessage", {
+        origin: new URL(at("/")).origin,
+        registrationId,
+        data,
+      });
+      await sleep(300);
+      return (await shown()).includes(expected);
+    });
 
   await context.grantPermissions([]);
   await page.goto(at("/settings"));

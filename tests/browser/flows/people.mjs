@@ -32,11 +32,11 @@ await drive(SIZE, async (page) => {
 
   // Somebody else's link asks first.
   const { token } = await api("POST", "/users", { name: "Ada", role: "member" });
-  const made = await page.request.post(at("/api/v1/sign-in-links"), { headers: { authorization: `Bearer ${token}` } });
+  const made = await api("POST", "/sign-in-links", undefined, token);
   await page.goto(at("/settings"));
   await page.getByText("Signed in as an admin.").waitFor();
   const asked = page.waitForEvent("dialog");
-  await page.evaluate((hash) => (location.hash = hash), new URL((await made.json()).url).hash);
+  await page.evaluate((hash) => (location.hash = hash), new URL(made.url).hash);
   assert.match((await asked).message(), /signs you in as Ada/);
   await (await asked).dismiss();
   await page.reload();

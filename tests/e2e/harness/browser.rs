@@ -10,6 +10,11 @@ pub struct Chromium(PathBuf);
 
 impl Chromium {
     pub fn find() -> Option<Self> {
+        program("chromium-headless-shell").map(Self).or_else(Self::whole)
+    }
+
+    /// It takes twice the work, and has notifications and installing.
+    pub fn whole() -> Option<Self> {
         program("chromium").or_else(|| program("google-chrome")).map(Self).or_else(|| skip("Chromium"))
     }
 

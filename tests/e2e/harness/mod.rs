@@ -1,6 +1,7 @@
 pub mod browser;
 mod chat;
 mod components;
+mod installs;
 mod process;
 mod repo;
 mod server;
@@ -15,7 +16,7 @@ pub use repo::Repo;
 pub use server::{KEY, Server, Setup, http};
 
 /// Long enough for a loaded machine. Only a test that is failing anyway waits it out.
-pub const PATIENCE: Duration = Duration::from_secs(45);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 #[track_caller]
 pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::process::{clean_command, in_tests};
-use super::{Chat, Helper, PATIENCE, Ran, Repo, Runtime, eventually};
+use super::{Chat, Helper, PATIENCE, Ran, Repo, Runtime, eventually, installs};
 
 /// The made-up key that the scripted model server insists on.
 pub const KEY: &str = "sk-made-up-7f3a9c";
@@ -27,6 +27,7 @@ pub struct Setup {
     /// Lines of `config.toml`, with dotted keys.
     pub config: String,
     user: Option<u32>,
+    shares_installs: bool,
     binary: PathBuf,
     model: Option<Helper>,
     _port_lock: File,
@@ -51,7 +52,7 @@ impl Setup {
         let config =
             "worker.base_image = 'toyon-test/node'\noutbound.public = false\npreviews.ports = 9\nspares = 0\n".into();
         let binary = std::env::var("TOYON_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_toyon").into()).into();
-        let setup = Self { dir, port, env, config, user: None, binary, model: None, _port_lock };
+        let setup = Self { dir, port, env, config, user: None, shares_installs: true, binary, model: None, _port_lock };
         let source = fs::read_to_string(in_tests("support/agent.mjs")).unwrap();
         let args = ["--input-type=module", "--eval", &source];
         let agent = json!({ "command": "node", "args": args, "modes": { "ask": "ask" }, "conversation": ["history"] });
@@ -86,10 +87,14 @@ impl Setup {
         self
     }
 
+    pub fn installing_afresh(self) -> Self {
+        Self { shares_installs: false, ..self }
+    }
+
     /// As somebody other than root, whoever runs the tests.
     pub fn unprivileged(mut self) -> Self {
         if rustix::process::geteuid().is_root() {
-            self.user = Some(60998);
+            (self.user, self.shares_installs) = (Some(60998), false);
             // Through `cp`: a file that this process had open for writing could not be run for a while.
             clean_command("cp").arg(&self.binary).arg(self.dir.path()).status().unwrap();
             self.binary = self.dir.path().join("toyon");
@@ -138,6 +143,9 @@ impl Setup {
     /// For tests of the commands that start it.
     pub fn stopped(self) -> Server {
         self.write_home("config.toml", &self.config);
+        if self.shares_installs {
+            installs::lend_to(&self.home());
+        }
         Server { setup: self, process: RefCell::default() }
     }
 
@@ -171,7 +179,9 @@ impl std::ops::Deref for Server {
 }
 
 pub fn http() -> Client {
-    Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build().unwrap()
+    // Loading the system's roots would take longer than the request.
+    let client = Client::builder().tls_certs_only([]).no_proxy();
+    client.redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build().unwrap()
 }
 
 impl Server {
@@ -318,6 +328,9 @@ impl Drop for Server {
         self.toyon(&["stop"]);
         if let Some(mut child) = self.process.take() {
             let _ = (child.kill(), child.wait());
+        }
+        if self.shares_installs && !std::thread::panicking() {
+            installs::take_from(&self.home());
         }
     }
 }

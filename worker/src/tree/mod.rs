@@ -15,6 +15,7 @@ use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,8 @@ use self::agent_repo::AgentRepo;
 use crate::link::Link;
 
 const MAX_INTERIM_BYTES: u64 = 8 << 20;
+const RECORD_TRIES: u32 = 4;
+const RECORD_PAUSE: Duration = Duration::from_millis(150);
 
 pub struct Tree {
     link: Link,
@@ -139,6 +142,27 @@ impl Tree {
         if occasion == Occasion::IfEdited && files::unrecorded_bytes(&self.own).await? > MAX_INTERIM_BYTES {
             return Ok(false);
         }
+        // Git gives up on a file that changes or goes while it is read, as an agent's own can just after its turn.
+        let mut tries = 0;
+        let (checkpoint, is_edited) = loop {
+            tries += 1;
+            match self.make_checkpoint(occasion).await {
+                Err(_) if tries < RECORD_TRIES => tokio::time::sleep(RECORD_PAUSE).await,
+                Err(error) => return Err(error),
+                Ok(None) => return Ok(false),
+                Ok(Some(made)) => break made,
+            }
+        };
+        let turn = if let Occasion::EndOfTurn(turn) = occasion { turn } else { 0 };
+        if checkpoint != self.stored || turn > 0 {
+            transfer::upload(&self.link, &self.own, &checkpoint, &self.stored, turn).await?;
+            self.stored = checkpoint;
+        }
+        Ok(is_edited)
+    }
+
+    /// With whether its files differ from the previous one's. Nothing if `occasion` does not call for one.
+    async fn make_checkpoint(&mut self, occasion: Occasion) -> Result<Option<(Checkpoint, bool)>> {
         let base = self.position.base.as_str();
         let (tree, head, previous) = tokio::join!(
             files::record(&self.own, &self.agents, base),
@@ -148,18 +172,12 @@ impl Tree {
         let parents: Vec<_> = [base].into_iter().chain(head.as_deref()).collect();
         let (tree, previous) = (tree?, previous?);
         if occasion == Occasion::IfEdited && tree == previous {
-            return Ok(false);
+            return Ok(None);
         }
         let commit = self.own.timeless_commit(&tree, &parents).await?;
         let lfs_files = extras::new_lfs_files(&self.own, &commit, base, &mut self.lfs_blobs).await?;
         let extras = extras::record(&self.own, &self.conversation, lfs_files).await?;
-        let checkpoint = Checkpoint { commit, base: base.into(), extras };
-        let turn = if let Occasion::EndOfTurn(turn) = occasion { turn } else { 0 };
-        if checkpoint != self.stored || turn > 0 {
-            transfer::upload(&self.link, &self.own, &checkpoint, &self.stored, turn).await?;
-            self.stored = checkpoint;
-        }
-        Ok(tree != previous)
+        Ok(Some((Checkpoint { commit, base: base.into(), extras }, tree != previous)))
     }
 
     /// The files as they are now, for `restore_modes`.

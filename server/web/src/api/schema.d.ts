@@ -1556,7 +1556,7 @@ export interface components {
         Branch: {
             head: string;
             name: string;
-            /** @description The commit with the chat's files as they were when they last agreed with `head`. */
+            /** @description The commit with the chat's files as they were when they last agreed with `head`. Its first parent is their trunk. */
             work: string;
         };
         /** @description Null is no limit. */
