@@ -2,6 +2,9 @@
 TOOLS := scripts/with-tools
 WEB := $(TOOLS) npm --prefix server/web
 
+# A test spends about half of its time waiting.
+THREADS := $(shell echo $$((2 * $$(nproc))))
+
 .PHONY: run test lint bench test-install generate screenshots
 
 run:
@@ -9,7 +12,7 @@ run:
 
 test: lint
 	$(WEB) test
-	scripts/with-components cargo test --workspace --locked
+	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --test-threads=$(THREADS)
 
 lint: server/web/node_modules
 	cargo fmt --all --check

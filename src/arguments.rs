@@ -112,8 +112,7 @@ pub enum Command {
         #[arg(long, short)]
         follow: bool,
     },
-    #[command(hide = true)]
-    Worker,
+
     #[command(hide = true)]
     DemoAgent,
     #[command(hide = true)]

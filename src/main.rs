@@ -14,13 +14,12 @@ use crate::arguments::{Arguments, Command};
 
 fn main() -> ExitCode {
     // Workers are many and long-lived, and the parser's code would stay mapped in each.
-    let is_worker = std::env::args_os().skip(1).eq(["worker"]);
-    let arguments = if is_worker {
-        Arguments { location: None, json: false, command: Some(Command::Worker) }
-    } else {
-        Arguments::parse()
+    let result = match std::env::args_os().skip(1).eq(["worker"]) {
+        #[cfg(target_os = "linux")]
+        true => toyon_worker::main().map(|()| ExitCode::SUCCESS),
+        _ => run(Arguments::parse()),
     };
-    match run(arguments) {
+    match result {
         Ok(code) => code,
         // Such as `toyon events ID | head`.
         Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(output::is_closed_pipe) => ExitCode::SUCCESS,

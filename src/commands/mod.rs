@@ -51,8 +51,7 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Logs { follow } => server::logs(follow).await,
         #[cfg(target_os = "linux")]
         Command::Serve(flags) => serve::run(flags.into()).await,
-        #[cfg(target_os = "linux")]
-        Command::Worker => toyon_worker::run().await,
+
         #[cfg(target_os = "linux")]
         Command::DemoAgent => Ok(toyon_worker::demo::run().await?),
         #[cfg(target_os = "linux")]

@@ -61,7 +61,15 @@ impl Worker {
     }
 }
 
-pub async fn run() -> Result<()> {
+/// Not async, so that its code is compiled here and lies together. A worker maps all that is near what it runs.
+pub fn main() -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(run());
+    runtime.shutdown_background();
+    result
+}
+
+async fn run() -> Result<()> {
     let token = std::env::var(layout::TOKEN_VARIABLE).context("only the Toyon server starts workers")?;
     let journal = Journal::default();
     let worker = Arc::new(Worker {

@@ -23,15 +23,20 @@ fn view(own: &Repo, folder: impl AsRef<Path>, index: &str) -> Repo {
     view.with_env("GIT_CONFIG_PARAMETERS", "'filter.lfs.process=' 'filter.lfs.required=false'")
 }
 
-/// Returns the commit's id, or nothing if there is nothing to keep.
-pub async fn record(own: &Repo, conversation: &[String], lfs_files: Option<String>) -> Result<String> {
-    let mut parts: Vec<(Vec<u8>, String)> = Vec::from_iter(lfs_files.map(|tree| (b"lfs".into(), tree)));
+/// The tree of those of `conversation` that exist.
+pub async fn record_conversation(own: &Repo, conversation: &[String]) -> Result<Option<String>> {
     let present: Vec<_> = conversation.iter().filter(|path| Path::new(layout::HOME).join(path).exists()).collect();
-    if !present.is_empty() {
-        let home = view(own, layout::HOME, "part.index");
-        home.git(["add", "--force", "--"]).args(present).run().await?;
-        parts.push((b"home".into(), home.git(["write-tree"]).text().await?));
+    if present.is_empty() {
+        return Ok(None);
     }
+    let home = view(own, layout::HOME, "part.index");
+    home.git(["add", "--force", "--"]).args(present).run().await?;
+    home.git(["write-tree"]).text().await.map(Some)
+}
+
+/// Returns the commit's id, or nothing if there is nothing to keep.
+pub async fn record(own: &Repo, conversation: Option<String>, lfs_files: Option<String>) -> Result<String> {
+    let mut parts = Vec::new();
     for path in submodules(own).await? {
         let folder = Path::new(layout::TREE).join(OsStr::from_bytes(&path));
         if std::fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some())
@@ -39,18 +44,27 @@ pub async fn record(own: &Repo, conversation: &[String], lfs_files: Option<Strin
         {
             let submodule = view(own, folder, "part.index");
             files::add_all(&submodule, false).await?;
-            parts.push(([b"submodules/", path.as_slice()].concat(), submodule.git(["write-tree"]).text().await?));
+            parts.push((path, submodule.git(["write-tree"]).text().await?));
         }
     }
-    if parts.is_empty() {
-        return Ok(String::new());
+    let mut submodules = None;
+    if !parts.is_empty() {
+        let whole = view(own, layout::STATE, "extras.index");
+        for (prefix, tree) in parts {
+            let prefix = [b"--prefix=", prefix.as_slice(), b"/"].concat();
+            whole.git([OsStr::new("read-tree"), OsStr::from_bytes(&prefix), OsStr::new(&tree)]).run().await?;
+        }
+        submodules = Some(whole.git(["write-tree"]).text().await?);
     }
-    let whole = view(own, layout::STATE, "extras.index");
-    for (prefix, tree) in parts {
-        let prefix = [b"--prefix=", prefix.as_slice(), b"/"].concat();
-        whole.git([OsStr::new("read-tree"), OsStr::from_bytes(&prefix), OsStr::new(&tree)]).run().await?;
+    let entry = |(name, tree): (&str, Option<String>)| Some(format!("040000 tree {}\t{name}\n", tree?));
+    let entries: String = [("home", conversation), ("lfs", lfs_files), ("submodules", submodules)]
+        .into_iter()
+        .filter_map(entry)
+        .collect();
+    if entries.is_empty() {
+        return Ok(entries);
     }
-    own.timeless_commit(&whole.git(["write-tree"]).text().await?, &[]).await
+    own.timeless_commit(&own.git(["mktree"]).input(entries).text().await?, &[]).await
 }
 
 /// The tree of the LFS files that `commit` points to and only this worker has. `blobs` remembers their ids.

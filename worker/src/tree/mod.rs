@@ -86,6 +86,8 @@ impl Tree {
     pub async fn open(link: Link, wanted: link::Tree) -> Result<Self> {
         let start = wanted.start.clone().context("no starting point")?;
         let own = toyon_git().with_env("GIT_DIR", state("git")).with_env("GIT_WORK_TREE", layout::TREE);
+        // Hashing the index takes longer than writing it. Only Toyon's git reads this one.
+        let own = own.with_env("GIT_CONFIG_PARAMETERS", "'index.skipHash=true'");
         files::init(&state("git"))?;
         transfer::fetch(&link, &own, &[&start.commit, &start.extras], &start.base).await?;
 
@@ -164,19 +166,24 @@ impl Tree {
     /// With whether its files differ from the previous one's. Nothing if `occasion` does not call for one.
     async fn make_checkpoint(&mut self, occasion: Occasion) -> Result<Option<(Checkpoint, bool)>> {
         let base = self.position.base.as_str();
-        let (tree, head, previous) = tokio::join!(
+        let is_needed = occasion != Occasion::IfEdited;
+        let (tree, head, previous, mut conversation) = tokio::join!(
             files::record(&self.own, &self.agents, base),
             self.agents.copy_head(&self.own, base),
-            self.own.tree_of(&self.stored.commit)
+            self.own.tree_of(&self.stored.commit),
+            extras::record_conversation(&self.own, if is_needed { &self.conversation } else { &[] })
         );
         let parents: Vec<_> = [base].into_iter().chain(head.as_deref()).collect();
         let (tree, previous) = (tree?, previous?);
-        if occasion == Occasion::IfEdited && tree == previous {
-            return Ok(None);
+        if !is_needed {
+            if tree == previous {
+                return Ok(None);
+            }
+            conversation = extras::record_conversation(&self.own, &self.conversation).await;
         }
         let commit = self.own.timeless_commit(&tree, &parents).await?;
         let lfs_files = extras::new_lfs_files(&self.own, &commit, base, &mut self.lfs_blobs).await?;
-        let extras = extras::record(&self.own, &self.conversation, lfs_files).await?;
+        let extras = extras::record(&self.own, conversation?, lfs_files).await?;
         Ok(Some((Checkpoint { commit, base: base.into(), extras }, tree != previous)))
     }
 
