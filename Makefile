@@ -5,14 +5,17 @@ WEB := $(TOOLS) npm --prefix server/web
 # A test spends about half of its time waiting.
 THREADS := $(shell echo $$((2 * $$(nproc))))
 
-.PHONY: run test lint bench test-install generate screenshots
+.PHONY: run test test-slow lint bench test-install generate screenshots
 
 run:
 	$(TOOLS) cargo run --release --locked -- serve
 
-test: lint
-	$(WEB) test
+test: server/web/node_modules
+	scripts/with-components true & $(MAKE) lint && $(WEB) test; status=$$?; wait $$! && exit $$status
 	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --test-threads=$(THREADS)
+
+test-slow: server/web/node_modules
+	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --ignored --skip screenshots
 
 lint: server/web/node_modules
 	cargo fmt --all --check
@@ -37,7 +40,7 @@ screenshots: server/web/node_modules
 # The whole journey, with a binary that `cargo install` built from the last commit.
 test-install: server/web/node_modules
 	$(TOOLS) cargo install --git file://$(CURDIR) --locked --force --root target/installed --target-dir target toyon
-	TOYON_TEST_BINARY=$(CURDIR)/target/installed/bin/toyon scripts/with-components cargo test --workspace --locked --test e2e journey
+	TOYON_TEST_BINARY=$(CURDIR)/target/installed/bin/toyon scripts/with-components cargo test --workspace --locked --test e2e journey -- --include-ignored
 
 server/web/node_modules: server/web/package-lock.json
 	$(WEB) ci --no-audit --no-fund

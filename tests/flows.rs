@@ -1,5 +1,5 @@
 //! Runs each script of `tests/browser/flows` in Chromium, on a server of its own, at a desk's size and at a phone's.
-//! One named `*.desk.mjs` or `*.phone.mjs` runs at that size alone.
+//! One named `*.desk.mjs` or `*.phone.mjs` runs at that size alone. A second size is left to `make test-slow`.
 
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "e2e/harness/mod.rs"]
@@ -9,6 +9,10 @@ use harness::browser::Chromium;
 use harness::{Runtime, Setup};
 use libtest_mimic::{Arguments, Failed, Trial};
 
+const SLOW: [&str; 3] = ["far-behind", "frameworks", "long-chat"];
+/// The others are tried on a phone first.
+const MOSTLY_AT_A_DESK: [&str; 7] = ["changes", "comments", "compare", "files", "palette", "pick", "terminal"];
+
 fn main() {
     let mut trials = Vec::new();
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/flows")).unwrap() {
@@ -16,7 +20,9 @@ fn main() {
         let (name, only) = file.split_once('.').unwrap();
         for size in ["desk", "phone"].into_iter().filter(|size| only == "mjs" || only.starts_with(size)) {
             let script = format!("flows/{file} {size}");
-            trials.push(Trial::test(format!("{name}::{size}"), move || run(&script)));
+            let is_second = only == "mjs" && (size == "desk") != MOSTLY_AT_A_DESK.contains(&name);
+            let trial = Trial::test(format!("{name}::{size}"), move || run(&script));
+            trials.push(trial.with_ignored_flag(is_second || SLOW.contains(&name)));
         }
     }
     let screenshots = || run("../../scripts/screenshots.mjs");

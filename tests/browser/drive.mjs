@@ -71,7 +71,9 @@ export async function drive(device, script) {
   const browser = await chromium.launch({ executablePath, args });
   const errors = [];
   async function signIn(options, url) {
-    const context = await browser.newContext(options);
+    // In the shell, a request that Playwright intercepts hangs once a service worker is in control.
+    const serviceWorkers = executablePath.endsWith("headless-shell") ? "block" : "allow";
+    const context = await browser.newContext({ serviceWorkers, ...options });
     context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 180_000));
     const page = await context.newPage();
     page.on("pageerror", (error) => errors.push(error));

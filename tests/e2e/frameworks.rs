@@ -34,11 +34,13 @@ fn stock_vite_keeps_state_through_hot_updates() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_next_server_action_succeeds() {
     check("next-actions", need!(Runtime::bubblewrap()), |_| ());
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_strict_python_app_with_its_own_api_works_on_a_phone() {
     check("python-shop", need!(Runtime::docker()), |_| ());
 }

@@ -7,7 +7,16 @@ use crate::harness::{Chat, Helper, KEY, Repo, Runtime, Server, Setup, assert_con
 
 const PUSH_PASSWORD: &str = "push-made-up-51c2";
 
-on_each_runtime!(claude_edits_a_vite_app_through_a_crash_and_lands_it);
+#[test]
+fn claude_on_bubblewrap() {
+    claude_edits_a_vite_app_through_a_crash_and_lands_it(need!(Runtime::bubblewrap()));
+}
+
+#[test]
+#[ignore = "slow"]
+fn claude_on_docker() {
+    claude_edits_a_vite_app_through_a_crash_and_lands_it(need!(Runtime::docker()));
+}
 
 fn claude_edits_a_vite_app_through_a_crash_and_lands_it(runtime: Runtime) {
     let chromium = need!(Chromium::find());

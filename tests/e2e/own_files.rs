@@ -88,6 +88,7 @@ fn a_persons_own_configuration_works_in_their_chats_and_only_theirs() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_server_whose_node_is_too_old_provides_a_newer_one() {
     let setup = Setup::new(need!(Runtime::bubblewrap())).with_model().installing_afresh();
     let (folder, node) = (setup.dir.path(), program("node").unwrap().canonicalize().unwrap());

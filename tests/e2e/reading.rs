@@ -37,6 +37,7 @@ fn the_latest_page_carries_what_is_in_force_and_pages_join_up() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn three_slow_readers_of_a_huge_chat_hold_up_neither_memory_nor_the_wal() {
     let server = need!(Server::plain());
     server.project(&[("a", "")]);

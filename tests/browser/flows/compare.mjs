@@ -16,8 +16,8 @@ await drive(SIZE, async (page) => {
   await choose(page, "Compare with another agent", "birch");
   await page.getByText("birch cannot ask first, so none of them will.").waitFor();
   await button(page, "Mode: Auto").click();
-  await page.getByRole("menu").getByText("Plan", { exact: true }).waitFor();
-  assert.equal(await page.getByRole("menu").getByText("Ask", { exact: true }).count(), 0);
+  await page.getByRole("menuitemradio", { name: /^Plan/ }).waitFor();
+  assert.equal(await page.getByRole("menuitemradio", { name: /^Ask/ }).count(), 0);
   await page.keyboard.press("Escape");
   await checkAccessibility(page);
 
