@@ -63,6 +63,11 @@ fn state(name: &str) -> PathBuf {
     Path::new(layout::STATE).join(name)
 }
 
+/// It means nothing to Toyon, but `git status` lists every file that differs from it.
+fn set_own_head(commit: &str) -> std::io::Result<()> {
+    std::fs::write(state("git/HEAD"), format!("{commit}\n"))
+}
+
 /// Toyon's own git, whatever the image has, and without the settings that an agent may put in HOME.
 pub fn toyon_git() -> Repo {
     Repo::at(layout::TREE)
@@ -89,6 +94,7 @@ impl Tree {
         // Hashing the index takes longer than writing it. Only Toyon's git reads this one.
         let own = own.with_env("GIT_CONFIG_PARAMETERS", "'index.skipHash=true'");
         files::init(&state("git"))?;
+        set_own_head(&start.base)?;
         transfer::fetch(&link, &own, &[&start.commit, &start.extras], &start.base).await?;
 
         let found =
@@ -158,6 +164,7 @@ impl Tree {
         let turn = if let Occasion::EndOfTurn(turn) = occasion { turn } else { 0 };
         if checkpoint != self.stored || turn > 0 {
             transfer::upload(&self.link, &self.own, &checkpoint, &self.stored, turn).await?;
+            set_own_head(&checkpoint.commit)?;
             self.stored = checkpoint;
         }
         Ok(is_edited)
