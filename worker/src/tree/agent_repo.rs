@@ -1,6 +1,7 @@
 //! The `.git` in the working tree.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use toyon_git::Repo;
@@ -10,6 +11,8 @@ use super::{files, state, toyon_git};
 
 pub struct AgentRepo {
     pub repo: Repo,
+    /// Both indexes, as they were when they were last seen to list the same paths.
+    pub agreed: Mutex<Option<[files::Stamp; 2]>>,
     branch: String,
     trunk: String,
     author: [String; 2],
@@ -23,6 +26,7 @@ impl AgentRepo {
     pub fn new(wanted: &link::Tree) -> Self {
         Self {
             repo: toyon_git().with_env("GIT_DIR", git_dir()),
+            agreed: Mutex::default(),
             branch: wanted.branch.clone(),
             trunk: wanted.trunk.clone(),
             author: [wanted.author_name.clone(), wanted.author_email.clone()],

@@ -67,18 +67,18 @@ pub async fn record(own: &Repo, conversation: Option<String>, lfs_files: Option<
     own.timeless_commit(&own.git(["mktree"]).input(entries).text().await?, &[]).await
 }
 
-/// The tree of the LFS files that `commit` points to and only this worker has. `blobs` remembers their ids.
+/// The tree of the LFS files that a checkpoint of `tree` points to and only this worker has. `blobs` remembers their ids.
 pub async fn new_lfs_files(
     own: &Repo,
-    commit: &str,
-    base: &str,
+    tree: &str,
+    parents: &[&str],
     blobs: &mut HashMap<String, String>,
 ) -> Result<Option<String>> {
     if !lfs::own_folder().exists() {
         return Ok(None);
     }
     let mut entries = String::new();
-    for Pointer { oid, .. } in own.new_lfs_pointers(commit, base).await? {
+    for Pointer { oid, .. } in own.new_lfs_pointers(&own.timeless_commit(tree, parents).await?, parents[0]).await? {
         let file = lfs::own_folder().join(&oid);
         if !blobs.contains_key(&oid) && file.exists() {
             blobs.insert(oid.clone(), own.git(["hash-object", "-w", "--no-filters"]).args([file]).text().await?);

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use toyon_git::{Repo, records};
@@ -40,10 +41,23 @@ const TRACKED: [&str; 2] = ["ls-files", "-z"];
 
 /// Records every file that is not ignored, and ignored ones that the agent's repository tracks.
 pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String> {
-    let (added, theirs) = tokio::join!(add_all(own, true), agents.repo.git(TRACKED).bytes());
-    added?;
-    let (ours, tree) = tokio::try_join!(own.git(TRACKED).bytes(), own.git(["write-tree"]).text())?;
+    let agreed = agents.agreed.lock().expect("never poisoned").take();
+    let before = index_stamps();
+    let has_same_paths = add_all(own, true).await?;
+    let note_agreement = || {
+        let stamps = before.zip(index_stamps()).map(|([_, theirs], [ours, _])| [ours, theirs]);
+        *agents.agreed.lock().expect("never poisoned") = stamps;
+    };
+    if has_same_paths && agreed.is_some() && agreed == before {
+        return own.git(["write-tree"]).text().await.inspect(|_| note_agreement());
+    }
+    let (ours, theirs, tree) =
+        tokio::join!(own.git(TRACKED).bytes(), agents.repo.git(TRACKED).bytes(), own.git(["write-tree"]).text());
+    let (ours, tree) = (ours?, tree?);
     let Ok(theirs) = theirs else { return Ok(tree) };
+    if ours == theirs {
+        note_agreement();
+    }
     // Such as a `.env` that was checkpointed before it was ignored, and a file that was added by force.
     let (unwanted, wanted) = (ignored_in_only(own, &ours, &theirs).await?, ignored_in_only(own, &theirs, &ours).await?);
     if unwanted.is_empty() && wanted.is_empty() {
@@ -57,6 +71,16 @@ pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String
     }
     track_instead(own, unwanted, &wanted).await?;
     own.git(["write-tree"]).text().await
+}
+
+/// Git replaces an index whenever it changes one.
+pub type Stamp = (u64, u64, i64, i64);
+
+/// The worker's and the agent's.
+fn index_stamps() -> Option<[Stamp; 2]> {
+    let stamp =
+        |file: PathBuf| file.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
+    Some([stamp(super::state("git/index"))?, stamp(Path::new(layout::TREE).join(".git/index"))?])
 }
 
 /// The ignored paths that `listed` has and `other` has not. To test all of an index takes as long as `git status`.
@@ -119,8 +143,8 @@ pub async fn set_aside_untracked(own: &Repo) -> Result<()> {
 /// Like `git add --all`, but it also takes the files inside nested repositories. And `add` would store a copy of
 /// every file that is as new as the index, because it cannot touch the mirror's read-only objects.
 ///
-/// With `pins`, a repository that `.gitmodules` lists becomes a submodule.
-pub async fn add_all(repo: &Repo, pins: bool) -> Result<()> {
+/// With `pins`, a repository that `.gitmodules` lists becomes a submodule. Returns whether files were only edited.
+pub async fn add_all(repo: &Repo, pins: bool) -> Result<bool> {
     let mut entered = HashSet::new();
     loop {
         let options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
@@ -145,12 +169,9 @@ pub async fn add_all(repo: &Repo, pins: bool) -> Result<()> {
         }
         if entries.is_empty() {
             update_index(repo, &["--force-remove"], paths(|letter| letter == b'D').collect()).await?;
-            return update_index(
-                repo,
-                &["--add", "--remove", "--replace"],
-                paths(|letter| !b" D".contains(&letter)).collect(),
-            )
-            .await;
+            let changed = paths(|letter| !b" D".contains(&letter)).collect();
+            update_index(repo, &["--add", "--remove", "--replace"], changed).await?;
+            return Ok(entered.is_empty() && paths(|letter| !b" M".contains(&letter)).next().is_none());
         }
         repo.git(["update-index", "-z", "--replace", "--index-info"]).input(entries).run().await?;
     }

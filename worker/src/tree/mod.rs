@@ -188,9 +188,11 @@ impl Tree {
             }
             conversation = extras::record_conversation(&self.own, &self.conversation).await;
         }
-        let commit = self.own.timeless_commit(&tree, &parents).await?;
-        let lfs_files = extras::new_lfs_files(&self.own, &commit, base, &mut self.lfs_blobs).await?;
-        let extras = extras::record(&self.own, conversation?, lfs_files).await?;
+        let extras = async {
+            let lfs_files = extras::new_lfs_files(&self.own, &tree, &parents, &mut self.lfs_blobs).await?;
+            extras::record(&self.own, conversation?, lfs_files).await
+        };
+        let (commit, extras) = tokio::try_join!(self.own.timeless_commit(&tree, &parents), extras)?;
         Ok(Some((Checkpoint { commit, base: base.into(), extras }, tree != previous)))
     }
 
