@@ -10,7 +10,12 @@ const SOURCES: [&str; 7] =
 fn main() {
     println!("cargo:rerun-if-changed=../migrations");
     let build = PathBuf::from(env::var_os("OUT_DIR").expect("set by cargo")).join("web");
-    fs::create_dir_all(&build).expect("a writable OUT_DIR");
+    fs::create_dir_all(build.join("dist")).expect("a writable OUT_DIR");
+    // Clippy makes no binary.
+    println!("cargo:rerun-if-env-changed=CLIPPY_ARGS");
+    if env::var_os("CLIPPY_ARGS").is_some() {
+        return;
+    }
     for name in SOURCES {
         println!("cargo:rerun-if-changed=web/{name}");
         let _ = fs::remove_dir_all(build.join(name));

@@ -9,7 +9,7 @@ use harness::browser::Chromium;
 use harness::{Runtime, Setup};
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const SLOW: [&str; 3] = ["far-behind", "frameworks", "long-chat"];
+const SLOW: [&str; 6] = ["eight-tabs", "far-behind", "frameworks", "long-chat", "preview-sleep", "steady-view"];
 /// The others are tried on a phone first.
 const MOSTLY_AT_A_DESK: [&str; 7] = ["changes", "comments", "compare", "files", "palette", "pick", "terminal"];
 

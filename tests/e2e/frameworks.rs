@@ -27,6 +27,7 @@ fn check(fixture: &str, runtime: Runtime, prepare: impl FnOnce(&Repo)) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn stock_vite_keeps_state_through_hot_updates() {
     check("vite-react", need!(Runtime::bubblewrap()), |repo| {
         drop(repo.git("rm -q toyon.json && git commit -qm 'No settings'"))

@@ -25,12 +25,14 @@ fn claude() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn codex() {
     let edit = r#"TOOL: apply_patch "*** Begin Patch\n*** Add File: edited\n+new\n*** End Patch""#;
     suite(&Agent { id: "codex", asked_run: "ESCALATE", edit, plan: "SAY: Do it" }, need!(Runtime::bubblewrap()));
 }
 
 #[test]
+#[ignore = "slow"]
 fn opencode() {
     let edit = r#"TOOL: write {"filePath":"edited","content":"new"}"#;
     suite(&Agent { id: "opencode", asked_run: "RUN", edit, plan: "SAY: Do it" }, need!(Runtime::bubblewrap()));
