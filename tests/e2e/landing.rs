@@ -69,6 +69,17 @@ fn the_trunk_is_found_and_moved_while_another_branch_is_out() {
     assert_eq!(server.toyon(&["project", "add", repo.path(), "--json"]).json()["trunk"], "master");
     server.chat("RUN: touch landed").land().ok();
     assert_eq!(repo.sh("git ls-tree --name-only master; ls"), "landed\nfeature");
+
+    repo.git("checkout -q --detach");
+    server.chat("RUN: touch later").land().ok();
+    assert_eq!(repo.sh("git ls-tree --name-only master; ls"), "landed\nlater\nfeature");
+    let other = Repo::create(server.dir.path().join("other"), &[]);
+    other.git("checkout -q --detach && git branch -m main release");
+    server.toyon(&["project", "add", other.path()]).refused(&["on no branch", "--trunk"]);
+    assert_eq!(
+        server.toyon(&["project", "add", other.path(), "--trunk", "release", "--json"]).json()["trunk"],
+        "release"
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Repo, Server, assert_contains};
+use crate::harness::{Repo, Runtime, Server, Setup, assert_contains};
 
 #[test]
 fn submodules_are_filled_and_followed_and_a_missing_one_is_named() {
@@ -44,9 +44,11 @@ fn submodules_are_filled_and_followed_and_a_missing_one_is_named() {
     assert_eq!(repo.git("rev-parse main:added"), library.tip());
 }
 
-#[test]
-fn lfs_files_are_content_in_the_tree_and_pointers_in_commits() {
-    let server = need!(Server::plain());
+// Bubblewrap has the host's git-lfs, and the image has none.
+on_each_runtime!(lfs_files_are_content_in_the_tree_and_pointers_in_commits);
+
+fn lfs_files_are_content_in_the_tree_and_pointers_in_commits(runtime: Runtime) {
+    let server = Setup::new(runtime).start();
     let repo = Repo::create(server.dir.path().join("app"), &[("whole.bin", "from before LFS\n")]);
     repo.git("update-index --assume-unchanged whole.bin");
     let pointer =

@@ -156,4 +156,15 @@ fn twenty_chats_land_once_each_through_a_kill_at_every_step() {
     remote.sh(&format!(
         "git clone -q . ../clone; cd ../clone; for tip in $(git rev-list HEAD); do git checkout -q $tip; {RULE}; done"
     ));
+
+    chats.iter().for_each(|chat| drop(chat.ok("POST archive", Value::Null)));
+    let is_empty = |folder| std::fs::read_dir(server.home().join(folder)).unwrap().next().is_none();
+    eventually("nothing to be left", || {
+        (server.workers().is_empty() && is_empty("copies") && is_empty("jobs")).then_some(())
+    });
+    assert!(
+        !std::fs::read_to_string("/proc/mounts")
+            .unwrap()
+            .contains(&server.home().to_str().unwrap().replace(' ', "\\040"))
+    );
 }
