@@ -1,5 +1,6 @@
 //! The `.git` in the working tree.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -11,11 +12,25 @@ use super::{files, state, toyon_git};
 
 pub struct AgentRepo {
     pub repo: Repo,
-    /// Both indexes, as they were when they were last seen to list the same paths.
-    pub agreed: Mutex<Option<[files::Stamp; 2]>>,
+    /// The worker's index and the agent's, when they were last seen to list the same paths.
+    agreed: Mutex<Option<(Stamp, Stamp)>>,
     branch: String,
     trunk: String,
     author: [String; 2],
+}
+
+/// Git replaces an index whenever it changes one.
+type Stamp = (u64, u64, i64, i64);
+
+/// The two indexes, just before the files are recorded.
+pub struct Indexes {
+    pub had_same_paths: bool,
+    agents: Option<Stamp>,
+}
+
+fn stamp(git_dir: PathBuf) -> Option<Stamp> {
+    let index = git_dir.join("index").metadata().ok()?;
+    Some((index.ino(), index.len(), index.ctime(), index.ctime_nsec()))
 }
 
 fn git_dir() -> PathBuf {
@@ -31,6 +46,17 @@ impl AgentRepo {
             trunk: wanted.trunk.clone(),
             author: [wanted.author_name.clone(), wanted.author_email.clone()],
         }
+    }
+
+    /// What was noted counts once, so a recording that fails leaves nothing to trust.
+    pub fn look_at_indexes(&self) -> Indexes {
+        let (agreed, agents) = (self.agreed.lock().expect("never poisoned").take(), stamp(git_dir()));
+        Indexes { had_same_paths: agreed.is_some() && agreed == stamp(state("git")).zip(agents), agents }
+    }
+
+    /// The worker's index now lists the paths that the agent's did `before`. The agent may have changed its own since.
+    pub fn note_same_paths(&self, before: Indexes) {
+        *self.agreed.lock().expect("never poisoned") = stamp(state("git")).zip(before.agents);
     }
 
     /// Whether it still has an index, and the trunk's history.

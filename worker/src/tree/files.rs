@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use toyon_git::{Repo, records};
@@ -41,22 +40,17 @@ const TRACKED: [&str; 2] = ["ls-files", "-z"];
 
 /// Records every file that is not ignored, and ignored ones that the agent's repository tracks.
 pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String> {
-    let agreed = agents.agreed.lock().expect("never poisoned").take();
-    let before = index_stamps();
-    let has_same_paths = add_all(own, true).await?;
-    let note_agreement = || {
-        let stamps = before.zip(index_stamps()).map(|([_, theirs], [ours, _])| [ours, theirs]);
-        *agents.agreed.lock().expect("never poisoned") = stamps;
-    };
-    if has_same_paths && agreed.is_some() && agreed == before {
-        return own.git(["write-tree"]).text().await.inspect(|_| note_agreement());
+    let before = agents.look_at_indexes();
+    if add_all(own, true).await? && before.had_same_paths {
+        return own.git(["write-tree"]).text().await.inspect(|_| agents.note_same_paths(before));
     }
     let (ours, theirs, tree) =
         tokio::join!(own.git(TRACKED).bytes(), agents.repo.git(TRACKED).bytes(), own.git(["write-tree"]).text());
     let (ours, tree) = (ours?, tree?);
     let Ok(theirs) = theirs else { return Ok(tree) };
     if ours == theirs {
-        note_agreement();
+        agents.note_same_paths(before);
+        return Ok(tree);
     }
     // Such as a `.env` that was checkpointed before it was ignored, and a file that was added by force.
     let (unwanted, wanted) = (ignored_in_only(own, &ours, &theirs).await?, ignored_in_only(own, &theirs, &ours).await?);
@@ -71,16 +65,6 @@ pub async fn record(own: &Repo, agents: &AgentRepo, base: &str) -> Result<String
     }
     track_instead(own, unwanted, &wanted).await?;
     own.git(["write-tree"]).text().await
-}
-
-/// Git replaces an index whenever it changes one.
-pub type Stamp = (u64, u64, i64, i64);
-
-/// The worker's and the agent's.
-fn index_stamps() -> Option<[Stamp; 2]> {
-    let stamp =
-        |file: PathBuf| file.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
-    Some([stamp(super::state("git/index"))?, stamp(Path::new(layout::TREE).join(".git/index"))?])
 }
 
 /// The ignored paths that `listed` has and `other` has not. To test all of an index takes as long as `git status`.
