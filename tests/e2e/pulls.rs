@@ -115,6 +115,9 @@ fn from_first_push_to_merge(host: Hosted) {
     let third = opened(&chat);
     hosted.set_check(&team.head_of(third), "ci", Check::Running, "");
     assert_eq!(pr(&chat, &["merge", "--when-ready"]).json()["pull"]["auto_merge"], true);
+    assert_eq!(pr(&chat, &["cancel-merge"]).json()["pull"]["auto_merge"], false);
+    assert_contains(server.toyon(&["pr", "show", &chat.id]).ok(), "ci: running");
+    pr(&chat, &["merge", "--when-ready"]).ok();
     hosted.set_check(&team.head_of(third), "ci", Check::Passed, "");
     chat.wait_for(json!({ "type": "landed", "pull": third }));
     assert_eq!((hosted.pull_count(), team.files_on("main").as_str()), (3, "cart second theirs third toyon.json"));
@@ -152,6 +155,11 @@ fn a_public_issue_needs_no_project_and_no_token_and_nothing_is_posted_back() {
     );
     assert_eq!(chat.get("land")["needs_token"], hosted.url().trim_end_matches(".git"));
     chat.land().refused(&["needs a token"]);
+
+    server.write_home("config.toml", &format!("default_agent = 'scripted'\n{}", server.config));
+    server.toyon(&["restart"]).ok();
+    let opened = server.toyon(&[&url, "--json"]).json();
+    assert_contains(opened["url"].as_str().unwrap(), &format!("/chats/{}#code=", opened["chat"].as_str().unwrap()));
 
     // A member's landing does not borrow the token of whoever added the project.
     team.add_token();
