@@ -6,6 +6,8 @@ CREATE TABLE server (
     token_key BLOB NOT NULL,
     -- PKCS #8. Push subscriptions are bound to it.
     push_key BLOB,
+    -- Until then, whatever a trunk names is trusted.
+    has_had_members INTEGER NOT NULL DEFAULT 0,
     owner_id TEXT NOT NULL REFERENCES users (id)
 ) STRICT;
 
@@ -14,23 +16,87 @@ CREATE TABLE users (
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     email TEXT,
     role TEXT NOT NULL CHECK (role IN ('admin', 'member', 'viewer')),
-    -- JSON: what they may spend in a month, if not the server's usual.
+    -- Whether they belong to every open project.
+    all_projects INTEGER NOT NULL,
+    -- JSON: what they may spend in a month, and take of the machine, if not the server's usual.
     budget TEXT,
+    limits TEXT,
+    -- The row stays, since their chats do.
+    removed INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL
 ) STRICT;
 
--- A token works for as long as its row exists.
+-- A token works for as long as its row exists and has not expired.
 CREATE TABLE tokens (
     id TEXT PRIMARY KEY,
     user_id TEXT NOT NULL REFERENCES users (id),
-    created_at INTEGER NOT NULL
+    name TEXT NOT NULL,
+    -- JSON: null for a device, whose expiry moves on as it is used.
+    scope TEXT NOT NULL,
+    project_id TEXT REFERENCES projects (id),
+    created_at INTEGER NOT NULL,
+    used_at INTEGER,
+    expires_at INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE sign_in_codes (
     hash TEXT PRIMARY KEY,
     user_id TEXT NOT NULL REFERENCES users (id),
+    -- The one that asked for it.
+    token_id TEXT NOT NULL REFERENCES tokens (id) ON DELETE CASCADE,
     expires_at INTEGER NOT NULL
 ) STRICT;
+
+CREATE TABLE invitations (
+    id TEXT PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    by_id TEXT NOT NULL REFERENCES users (id),
+    -- JSON: the role, and the projects' ids or null.
+    role TEXT NOT NULL,
+    projects TEXT NOT NULL,
+    name TEXT,
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE passkeys (
+    -- The credential's, in base64url.
+    id TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users (id),
+    name TEXT NOT NULL,
+    host TEXT NOT NULL,
+    -- A COSE key, and the number of its algorithm.
+    public_key BLOB NOT NULL,
+    algorithm INTEGER NOT NULL,
+    counter INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    used_at INTEGER
+) STRICT;
+
+-- Who somebody is at an OpenID Connect provider. It outlasts their removal, so that they cannot join again.
+CREATE TABLE identities (
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    user_id TEXT NOT NULL REFERENCES users (id),
+    PRIMARY KEY (issuer, subject)
+) STRICT;
+
+CREATE TABLE audit (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    -- JSON.
+    kind TEXT NOT NULL,
+    user_id TEXT,
+    user_name TEXT,
+    address TEXT,
+    chat_id TEXT,
+    text TEXT NOT NULL
+) STRICT;
+CREATE TRIGGER audit_is_not_changed BEFORE UPDATE ON audit BEGIN
+    SELECT RAISE(ABORT, 'the audit log is append-only');
+END;
+CREATE TRIGGER audit_is_not_cut BEFORE DELETE ON audit BEGIN
+    SELECT RAISE(ABORT, 'the audit log is append-only');
+END;
 
 CREATE TABLE projects (
     id TEXT PRIMARY KEY,
@@ -45,6 +111,42 @@ CREATE TABLE projects (
     -- JSON.
     outbound TEXT NOT NULL,
     added_by TEXT NOT NULL REFERENCES users (id),
+    -- A member added it, so its addresses get none of the server's own access.
+    fenced INTEGER NOT NULL,
+    -- The trunk commit whose submodule and LFS addresses are trusted, and the image that an admin allowed.
+    vouched TEXT,
+    image TEXT,
+    open INTEGER NOT NULL,
+    -- JSON: the ids of those who may land, or null.
+    landers TEXT NOT NULL DEFAULT 'null',
+    needs_approval INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL
+) STRICT;
+
+-- Those whom a project lists.
+CREATE TABLE members (
+    user_id TEXT NOT NULL REFERENCES users (id),
+    project_id TEXT NOT NULL REFERENCES projects (id),
+    PRIMARY KEY (user_id, project_id)
+) STRICT;
+
+CREATE VIEW belongings AS
+SELECT u.id AS user_id, p.id AS project_id FROM users u, projects p
+WHERE NOT u.removed AND (
+    u.role = 'admin' OR (u.all_projects AND p.open)
+    OR EXISTS (SELECT 1 FROM members m WHERE m.user_id = u.id AND m.project_id = p.id)
+);
+
+CREATE TABLE triggers (
+    id TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users (id),
+    -- JSON.
+    settings TEXT NOT NULL,
+    -- A webhook's key, encrypted with `secret.key`.
+    sealed BLOB,
+    next_at INTEGER,
+    -- JSON: its latest run, or null.
+    last TEXT NOT NULL DEFAULT 'null',
     created_at INTEGER NOT NULL
 ) STRICT;
 
@@ -77,6 +179,10 @@ CREATE TABLE chats (
     -- For the other two: what it was made from. It is replaced when the trunk's differs.
     recipe TEXT,
     owner_id TEXT NOT NULL REFERENCES users (id),
+    private INTEGER NOT NULL,
+    -- JSON: people, and a person or null.
+    invited TEXT NOT NULL DEFAULT '[]',
+    offered_to TEXT NOT NULL DEFAULT 'null',
     -- The id of the first message, so that a retried request finds its chat.
     request TEXT,
     title TEXT NOT NULL,
@@ -212,6 +318,7 @@ CREATE TABLE usage (
 ) STRICT;
 CREATE INDEX usage_by_chat ON usage (chat_id, turn);
 CREATE INDEX usage_by_user ON usage (user_id, at);
+CREATE INDEX usage_by_time ON usage (at);
 
 -- The workers that should be running. Any other is removed.
 CREATE TABLE workers (
@@ -230,4 +337,12 @@ CREATE TABLE leases (
     -- New with each lease, so that an earlier one's cookie opens nothing.
     id TEXT NOT NULL,
     chat_id TEXT NOT NULL REFERENCES chats (id)
+) STRICT;
+
+CREATE TABLE preview_links (
+    id TEXT PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    chat_id TEXT NOT NULL REFERENCES chats (id),
+    by_id TEXT NOT NULL REFERENCES users (id),
+    expires_at INTEGER NOT NULL
 ) STRICT;

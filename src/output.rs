@@ -1,6 +1,7 @@
 //! Printing. Text from users and agents never reaches a terminal as anything but text.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -45,6 +46,10 @@ pub fn confirm(question: &str) -> bool {
         return false;
     }
     remark(&format!("{question} [y/N]"));
+    reads_yes()
+}
+
+pub fn reads_yes() -> bool {
     io::stdin().lines().next().and_then(Result::ok).is_some_and(|answer| answer.trim().to_lowercase().starts_with('y'))
 }
 
@@ -64,6 +69,12 @@ pub fn table<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [Stri
         cells.join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// To the second, in UTC.
+pub fn time(milliseconds: i64) -> String {
+    let since = Duration::from_millis(milliseconds.try_into().unwrap_or(0));
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + since).to_string()
 }
 
 /// An enum's name in the API.

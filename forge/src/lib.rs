@@ -114,6 +114,11 @@ pub struct Forges {
 }
 
 impl Forges {
+    /// With every request sent through `proxy`.
+    pub fn through(proxy: reqwest::Proxy) -> Self {
+        Self { shared: Arc::new(Shared::through(proxy)) }
+    }
+
     /// Which forge a git remote is on, by its name or by asking it, with no token. `hint` says what a person knows:
     /// the kind, and the forge's page if the remote does not show it. Nothing if the host answers and is no forge.
     pub async fn detect(&self, remote: &str, hint: Option<(ForgeKind, Option<&str>)>) -> Result<Option<Site>> {

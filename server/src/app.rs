@@ -6,12 +6,14 @@ use toyon_forge::Forges;
 
 use crate::accounts::Accounts;
 use crate::auth::Tokens;
+use crate::auth::streams::Streams;
 use crate::budget::Budget;
 use crate::chats::marks;
+use crate::chats::presence::Presence;
 use crate::config::Config;
 use crate::copies::Snapshots;
 use crate::events::Log;
-use crate::gateway::{HostNetwork, Models};
+use crate::gateway::{Fence, HostNetwork, Models};
 use crate::home::Home;
 use crate::landing::Findings;
 use crate::locks::Locks;
@@ -23,6 +25,7 @@ use crate::reconciler::Reconciler;
 use crate::runtime::{Runtime, Toolbox};
 use crate::secrets::Vault;
 use crate::serve::Stop;
+use crate::sign_in::SignIns;
 use crate::spend::Ledger;
 use crate::store::Store;
 use crate::workers::Workers;
@@ -36,6 +39,8 @@ pub struct Parts {
     pub store: Store,
     pub log: Log,
     pub tokens: Tokens,
+    pub streams: Streams,
+    pub sign_ins: SignIns,
     pub owner_id: String,
     pub runtime: Box<dyn Runtime>,
     pub workers: Workers,
@@ -52,7 +57,9 @@ pub struct Parts {
     pub models: Models,
     pub locks: Locks,
     pub marks: marks::Changes,
+    pub presence: Presence,
     pub pusher: OnceCell<Pusher>,
+    pub fence: OnceCell<Fence>,
     pub stop: mpsc::UnboundedSender<Stop>,
     // These ask other programs, so they wait until a worker needs them.
     pub toolbox: OnceCell<Toolbox>,

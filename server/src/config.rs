@@ -3,16 +3,21 @@
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use ipnet::IpNet;
 use serde::Deserialize;
-use toyon_proto::api::Overrides;
+use toyon_proto::api::{Limits, Overrides, Role};
 use toyon_proto::event::Budget;
+use url::Url;
 
 pub use crate::gateway::Allowed;
 pub use crate::spend::Price;
+
+pub const LOCAL_HOST: &str = "toyon.localhost";
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,6 +48,64 @@ pub struct Config {
     pub base_urls: HashMap<String, String>,
     /// By provider.
     pub plans: HashMap<String, Plan>,
+    /// For each person, unless an admin has given them their own.
+    pub limits: Limits,
+    pub front: Front,
+    pub sign_in: SignIn,
+    pub oidc: Option<Oidc>,
+}
+
+/// A proxy that people reach the server through.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Front {
+    /// What goes in links.
+    pub url: Option<Url>,
+    /// Its addresses. Forwarded headers from any other are ignored.
+    pub from: Vec<Network>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Network(pub IpNet);
+
+impl TryFrom<String> for Network {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network.map(Self).map_err(|_| format!("\"{text}\" is not an address or a network"))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SignIn {
+    /// How long a device stays signed in after its last use.
+    #[serde(with = "humantime_serde")]
+    pub lifetime: Duration,
+    /// Steps of signing in or pairing, from each address.
+    pub per_minute: NonZeroU32,
+}
+
+impl Default for SignIn {
+    fn default() -> Self {
+        Self { lifetime: Duration::from_hours(90 * 24), per_minute: 30.try_into().expect("not zero") }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Oidc {
+    /// For its button.
+    pub name: Option<String>,
+    pub issuer: openidconnect::IssuerUrl,
+    pub client_id: openidconnect::ClientId,
+    pub client_secret: Option<openidconnect::ClientSecret>,
+    /// `name@domain`, `@domain` or `sub:ID`.
+    pub allow: Vec<String>,
+    /// For somebody who is new. A viewer, if absent.
+    pub role: Option<Role>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -98,7 +161,7 @@ impl Default for Previews {
 #[serde(default, deny_unknown_fields)]
 pub struct Worker {
     /// The user and group id of a root server's workers. Other servers' workers have the server's own.
-    pub uid: std::num::NonZeroU32,
+    pub uid: NonZeroU32,
     pub memory_mb: u32,
     /// What a chat's copy, checkpoints and log may take.
     pub disk_mb: u64,
@@ -122,7 +185,7 @@ impl Default for Config {
         Self {
             port: 4141,
             listen: Ipv4Addr::LOCALHOST.into(),
-            host: "toyon.localhost".into(),
+            host: LOCAL_HOST.into(),
             runtime: None,
             // A Fly machine is paid for by the minute.
             sleep_after: Duration::from_mins(if std::env::var_os("FLY_MACHINE_ID").is_some() { 5 } else { 120 }),
@@ -137,6 +200,10 @@ impl Default for Config {
             prices: HashMap::new(),
             base_urls: HashMap::new(),
             plans: HashMap::new(),
+            limits: Limits::default(),
+            front: Front::default(),
+            sign_in: SignIn::default(),
+            oidc: None,
         }
     }
 }
@@ -172,6 +239,12 @@ impl Config {
         let mut config: Self = toml::from_str(&text)
             .map_err(|error| anyhow!("Fix {}, then start again. {}", file.display(), error.to_string().trim()))?;
         config.host.make_ascii_lowercase();
+        if let Some(url) = &config.front.url {
+            let is_origin = ["http", "https"].contains(&url.scheme()) && url.path() == "/";
+            ensure!(is_origin, "front.url in {} must be like https://toyon.example.com, with no path.", file.display());
+            ensure!(!config.front.from.is_empty(), "Add front.from to {}: the front's addresses.", file.display());
+            config.host = url.host_str().unwrap_or_default().into();
+        }
         config.port = overrides.port.unwrap_or(config.port);
         config.runtime = overrides.runtime.or(config.runtime);
         Ok(config)
@@ -184,7 +257,8 @@ impl Config {
 
     /// `port` is the one the browser uses, which a tunnel can make differ from the server's.
     pub fn app_url(&self, port: u16) -> String {
-        format!("http://{}:{port}", self.host)
+        let front = self.front.url.as_ref().map(|url| url.origin().ascii_serialization());
+        front.unwrap_or_else(|| format!("http://{}:{port}", self.host))
     }
 
     pub fn preview_ports(&self) -> std::ops::Range<u16> {

@@ -1,5 +1,8 @@
+use std::time::Duration;
+
 use axum::Json;
 use axum::http::StatusCode;
+use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
 use toyon_proto::api::Problem;
 use toyon_proto::jsonc;
@@ -9,7 +12,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why an operation was not done. Each message gives the cause and the next step.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("You are not signed in, or your token has expired or was revoked. Run `toyon` for a new sign-in link.")]
+    #[error(
+        "You are not signed in, or your token has expired or was revoked. Sign in again with `toyon login`, or with `toyon` on the server."
+    )]
     Unauthenticated,
     #[error("{0}")]
     Forbidden(&'static str),
@@ -20,6 +25,9 @@ pub enum Error {
     /// Not possible as things are now.
     #[error("{0}")]
     Conflict(String),
+    /// With the wait that would help, if that is known.
+    #[error("{0}")]
+    TooMany(String, Option<Duration>),
     #[error("{0:#}")]
     Internal(#[from] anyhow::Error),
 }
@@ -32,6 +40,7 @@ impl Error {
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Invalid(_) => StatusCode::BAD_REQUEST,
             Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::TooMany(..) => StatusCode::TOO_MANY_REQUESTS,
             Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
@@ -66,6 +75,8 @@ impl IntoResponse for Error {
         if let Self::Internal(error) = &self {
             tracing::error!("{error:#}");
         }
-        (self.status(), Json(Problem { error: self.to_string() })).into_response()
+        let retry =
+            if let Self::TooMany(_, Some(wait)) = &self { Some([(RETRY_AFTER, wait.as_secs() + 1)]) } else { None };
+        (self.status(), retry, Json(Problem { error: self.to_string() })).into_response()
     }
 }

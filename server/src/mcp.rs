@@ -1,4 +1,4 @@
-//! What an agent can ask of Toyon, over MCP. It acts with no more right than the chat's owner has to read.
+//! What an agent can ask of Toyon, over MCP. It reads no more than the chat's owner may, and no other private chat.
 
 use std::sync::Arc;
 
@@ -90,7 +90,7 @@ impl Tools {
     async fn list_chats(&self) -> Result<String, String> {
         answer(async {
             let (own, owner) = self.owner().await?;
-            let others = marks::list(&self.app, &owner).await?.into_iter().filter(|other| other.project == own.project_id && other.id != own.id);
+            let others = marks::list(&self.app, &owner).await?.into_iter().filter(|other| other.project == own.project_id && other.id != own.id && !other.private);
             let facts = others.map(|chat| json!({ "id": chat.id, "title": chat.title, "state": chat.state, "owner": chat.owner, "changes": chat.changes }));
             Ok(json!(facts.take(MAX_LISTED).collect::<Vec<_>>()).to_string())
         })
@@ -194,13 +194,19 @@ impl Tools {
 impl Tools {
     async fn owner(&self) -> Result<(Chat, Actor)> {
         let chat = self.app.store.known_chat(&self.chat).await?;
-        let user = self.app.store.user(&chat.owner_id).await?.filter(|_| chat.role == Role::Chat);
-        Ok((chat, Actor { user: user.ok_or(Error::Forbidden("This is nobody's chat yet."))?, token: String::new() }))
+        if chat.role != Role::Chat {
+            return Err(Error::Forbidden("This is nobody's chat yet."));
+        }
+        let owner = Actor::on_behalf_of(&self.app, &chat.owner_id).await?;
+        Ok((chat, owner))
     }
 
     async fn other(&self, id: &str) -> Result<Chat> {
         let (own, owner) = self.owner().await?;
-        let other = chats::to_read(&self.app, &owner, id).await.ok().filter(|other| other.project_id == own.project_id);
+        let other = chats::to_read(&self.app, &owner, id)
+            .await
+            .ok()
+            .filter(|other| other.project_id == own.project_id && (!other.private || other.id == own.id));
         other.ok_or_else(|| Error::NotFound(format!("This project has no chat \"{id}\". list_chats gives their ids.")))
     }
 }

@@ -22,10 +22,12 @@ use crate::events::Log;
 use crate::home::Home;
 use crate::preview::{self, Previews};
 use crate::secrets::Vault;
+use crate::sign_in::SignIns;
 use crate::store::Store;
 use crate::workers::Workers;
 use crate::{
-    auth, chats, credentials, http, landing, notifications, projects, pulls, reconciler, runtime, search, workers,
+    auth, chats, credentials, http, landing, managed, notifications, projects, pulls, reconciler, runtime, search,
+    sign_in, triggers, workers,
 };
 
 pub enum Stop {
@@ -45,6 +47,7 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
     setrlimit(Resource::Nofile, Rlimit { current: hard.map(|hard| hard.min(1 << 20)), maximum: hard })?;
     let home = Home::claim(home)?;
     let mut config = Config::load(&home.config(), overrides.clone())?;
+    managed::confine(&mut config);
     projects::require_git().await?;
     let listener = listen(SocketAddr::new(config.listen, config.port)).await?;
     config.port = listener.local_addr()?.port();
@@ -61,7 +64,11 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         tokens: Tokens::new(&identity.token_key)?,
         owner_id: identity.owner_id,
         previews: Previews::new(workers.clone()),
-        budget: Budget::new(&config.memory),
+        budget: Budget::new(&config, store.users().await?),
+        sign_ins: SignIns::new(&config.sign_in),
+        streams: Default::default(),
+        presence: Default::default(),
+        fence: Default::default(),
         snapshots: Default::default(),
         known: Default::default(),
         forges: Default::default(),
@@ -104,7 +111,7 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         }
     };
     tokio::select! {
-        result = http::serve(app.clone(), listener) => result?,
+        () = http::serve(app.clone(), listener) => {}
         () = workers::serve(app.clone(), link) => {}
         () = reconciler::run(app.clone()) => {}
         () = landing::run(app.clone()) => {}
@@ -114,6 +121,8 @@ pub async fn serve(home: &Path, overrides: Overrides) -> Result<()> {
         () = search::keep_index(app.clone()) => {}
         () = pause::resume_when_due(app.clone()) => {}
         () = budget::disk::watch(app.clone()) => {}
+        () = budget::memory::watch(app.clone()) => {}
+        () = triggers::schedule::run(app.clone()) => {}
         () = until_stopped => {}
     }
     tracing::info!("stopped");
@@ -133,15 +142,15 @@ async fn listen(address: SocketAddr) -> Result<TcpListener> {
 }
 
 async fn announce(app: &App, overrides: Overrides) -> Result<()> {
-    let token = auth::local_token(app).await?;
+    let token = sign_in::local_token(app).await?;
     let url = format!("http://{}", SocketAddr::new(app.config.local_address(), app.config.port));
     app.home.publish(&LocalServer { url, pid: std::process::id(), token, overrides }).context("writing server.json")?;
     let url = app.config.app_url(app.config.port);
     tracing::info!(runtime = app.runtime.name(), "Toyon {} is at {url}", env!("CARGO_PKG_VERSION"));
-    if !app.store.has_signed_in(&app.owner_id, auth::LOCAL_TOKEN).await? {
+    if app.store.tokens_of(&app.owner_id).await?.iter().all(|token| token.id == auth::LOCAL_TOKEN) {
         println!(
             "Sign in with this link, which works once:\n\n  {}\n",
-            auth::sign_in_link(app, &app.owner_id, &url).await?
+            sign_in::link(app, &app.owner_id, auth::LOCAL_TOKEN, &url).await?
         );
     }
     Ok(())

@@ -9,6 +9,7 @@ use toyon_proto::event::{Event, Person, WorkerState};
 use toyon_proto::settings::Source;
 
 use crate::app::App;
+use crate::budget::Claimant;
 use crate::chats::{latest_checkpoint, repo};
 use crate::error::{Error, Result};
 use crate::events::Archive;
@@ -63,10 +64,13 @@ pub async fn claim(
         let is_on_course = spare.status.sync.as_ref().is_none_or(|sync| sync.onto == trunk.commit);
         is_usable(spare, &recipe) && is_on_course && spare.status.worker != WorkerState::Failed
     };
-    let Some(spare) = app.store.chats_in_role(&project.id, Role::Spare).await?.into_iter().find(fits) else {
+    let claimant = Claimant::Person(new.owner_id.into());
+    let spare = app.store.chats_in_role(&project.id, Role::Spare).await?.into_iter().find(fits);
+    let Some(spare) = spare.filter(|_| !app.budget.is_at_limit(&claimant)) else {
         return Ok(None);
     };
     app.store.claim_spare(&NewChat { id: &spare.id, ..*new }).await?;
+    app.workers.of_chat(&spare.id).inspect(|worker| worker.charge_to(claimant));
     let is_behind = spare.status.sync.is_none() && latest_checkpoint(&spare).base != trunk.commit;
     Ok(Some((spare.id, is_behind.then(|| Event::SyncRequested { onto: trunk.commit.clone() }))))
 }
@@ -121,6 +125,7 @@ async fn create(app: &App, project: &Project, trunk: &Trunk, role: Role, recipe:
         profile: None,
         project_id: &project.id,
         owner_id: &app.owner_id,
+        private: false,
         request: None,
         title: "",
         agent: &agent.map_or_else(|| agents::default_for(app, &app.owner_id), Ok).unwrap_or_default(),

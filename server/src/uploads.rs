@@ -76,7 +76,6 @@ fn file_name(given: &str) -> String {
 /// Its id is a secret, known to those who can read a message that has it.
 #[utoipa::path(get, path = "/uploads/{id}", responses((status = OK, body = String, content_type = "application/octet-stream")))]
 async fn download(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Response> {
-    actor.may(Action::Read)?;
     let upload = app
         .store
         .upload(&actor.user.id, &id)

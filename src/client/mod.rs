@@ -2,10 +2,11 @@
 
 mod follow;
 pub mod local;
+mod login;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures::TryStreamExt;
 use reqwest::{Method, RequestBuilder, Response};
 use serde::Serialize;
@@ -14,6 +15,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, Lines};
 use toyon_proto::api::Problem;
 
 pub use follow::Follower;
+pub use login::Login;
 
 pub struct Client {
     http: reqwest::Client,
@@ -37,28 +39,46 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-pub fn remote_url() -> Option<String> {
+pub fn url_variable() -> Option<String> {
     variable("TOYON_URL")
 }
 
+/// Whether commands go to another server than the one in `TOYON_HOME`.
+pub fn is_remote() -> bool {
+    url_variable().is_some() || Login::load().is_ok_and(|login| login.is_some())
+}
+
 impl Client {
-    /// The server that `TOYON_URL` names, or else the one in `TOYON_HOME`.
+    /// The server that `TOYON_URL` names, else the one of `toyon login`, else the one in `TOYON_HOME`.
     pub fn find() -> Result<Self> {
-        let token = variable("TOYON_TOKEN");
-        if let Some(url) = remote_url() {
-            return Self::new(&url, token.context("TOYON_URL is set but TOYON_TOKEN is not. Set it to your token.")?);
+        let (url, token) = (url_variable(), variable("TOYON_TOKEN"));
+        if let (Some(url), Some(token)) = (&url, &token) {
+            return Self::new(url, token.clone());
         }
+        let is_meant = |login: &Login| url.as_ref().is_none_or(|url| url.trim_end_matches('/') == login.url);
+        if let Some(login) = Login::load()?.filter(is_meant) {
+            return Self::new(&login.url, token.unwrap_or(login.token));
+        }
+        ensure!(url.is_none(), "TOYON_URL is set but TOYON_TOKEN is not. Set it to your token, or run `toyon login`.");
         let server = local::running()?.context("The server is not running. Start it with `toyon start`.")?;
         Self::new(&server.url, token.unwrap_or(server.token))
     }
 
     pub fn new(url: &str, token: String) -> Result<Self> {
         let url = reqwest::Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"));
-        let url = url.context("TOYON_URL must start with http:// or https://")?;
-        let mut http = reqwest::Client::builder().connect_timeout(Duration::from_secs(10));
+        let url = url.context("A server's address, as in TOYON_URL, must start with http:// or https://")?;
+        // It becomes this device's name.
+        let machine = rustix::system::uname().nodename().to_string_lossy().replace(|c: char| !c.is_ascii_graphic(), "");
+        let mut http = reqwest::Client::builder()
+            .user_agent(format!("toyon on {machine}"))
+            .connect_timeout(Duration::from_secs(10));
         if url.scheme() == "http" {
             // Loading the system's roots takes longer than most commands do, and a proxy would see the token.
             http = http.tls_certs_only([]).no_proxy();
+            // As in browsers. Not every system's resolver knows these names.
+            if let Some(name) = url.domain().filter(|name| name.ends_with(".localhost")) {
+                http = http.resolve(name, (std::net::Ipv4Addr::LOCALHOST, 0).into());
+            }
         }
         Ok(Self { http: http.build()?, url, token })
     }
@@ -71,11 +91,15 @@ impl Client {
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
-        Ok(self.send(self.request(Method::GET, path)).await?.json().await?)
+        self.ask(self.request(Method::GET, path)).await
     }
 
     pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
-        Ok(self.send(self.request(Method::POST, path).json(body)).await?.json().await?)
+        self.ask(self.request(Method::POST, path).json(body)).await
+    }
+
+    pub async fn ask<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        Ok(self.send(request).await?.json().await?)
     }
 
     /// For a request whose answer says nothing new.

@@ -2,10 +2,10 @@ use anyhow::{Result, anyhow, bail};
 use reqwest::Method;
 use serde::Serialize;
 use serde_json::json;
-use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Started};
-use toyon_proto::event::{Budget, Changes, CommandState, Event, WorkerState};
+use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Payer, Slot, Started};
+use toyon_proto::event::{Budget, Changes, CommandState, Event, Person, WorkerState};
 
-use super::{events, land};
+use super::{events, land, sharing};
 use crate::arguments::{AtTurn, ChatCommand};
 use crate::client::{Client, Follower};
 use crate::output::{Output, table, word};
@@ -58,6 +58,26 @@ pub async fn run(client: &Client, output: Output, command: ChatCommand) -> Resul
         ChatCommand::Stop { id } => {
             stop(client, &id).await?;
             id
+        }
+        ChatCommand::Share { id, private, invite, uninvite } => {
+            sharing::share(client, &id, private, invite, &uninvite).await.and(Ok(id))?
+        }
+        ChatCommand::Offer { id, user: Some(to) } => {
+            client.tell(Method::PUT, &["chats", &id, "offer"], &api::Offer { to }).await.and(Ok(id))?
+        }
+        ChatCommand::Offer { id, user: None } => {
+            client.tell(Method::DELETE, &["chats", &id, "offer"], &()).await?;
+            return output.report(&json!({ "id": id }), |_| "It is no longer on offer.".into());
+        }
+        ChatCommand::TakeOver { id } => {
+            client.tell(Method::POST, &["chats", &id, "take-over"], &()).await.and(Ok(id))?
+        }
+        ChatCommand::Approve { id, checkpoint } => sharing::approve(client, &id, checkpoint).await.and(Ok(id))?,
+        ChatCommand::Link { id, expires } => return sharing::link(client, output, &id, expires).await,
+        ChatCommand::Links { id } => return sharing::list_links(client, output, &id).await,
+        ChatCommand::Unlink { id, link } => {
+            client.tell(Method::DELETE, &["chats", &id, "preview-links", &link], &()).await?;
+            return sharing::list_links(client, output, &id).await;
         }
         ChatCommand::Sync { id } => return sync(client, output, &id).await,
         ChatCommand::Check { id } => return check(client, output, &id).await,
@@ -170,9 +190,21 @@ fn size(Changes { files, added, removed }: Changes) -> String {
     }
 }
 
-fn describe(ChatDetail { chat, preview_url, git_url, .. }: &ChatDetail) -> String {
+fn describe(ChatDetail { chat, preview_url, git_url, payers, .. }: &ChatDetail) -> String {
+    let names = |people: &[Person]| people.iter().map(|person| person.name.as_str()).collect::<Vec<_>>().join(", ");
+    let payer = |Payer { provider, slot }: &Payer| match slot {
+        Slot::Shared => format!("the shared {provider} key"),
+        Slot::Plan => format!("{}'s {provider} plan", chat.owner),
+        Slot::Key | Slot::Environment => format!("{}'s {provider} key", chat.owner),
+    };
     let facts = [
         ("State", chat.pause.as_ref().map_or_else(|| word(&chat.state), |pause| format!("paused. {}", pause.text))),
+        ("Owner", format!("{}{}", chat.owner, if chat.private { ", in private" } else { "" })),
+        ("Paid by", payers.iter().map(payer).collect::<Vec<_>>().join(", ")),
+        ("Invited", names(&chat.invited)),
+        ("Offered to", names(chat.offered_to.as_slice())),
+        ("Watching", names(&chat.watchers)),
+        ("Approved by", names(&chat.approved_by)),
         ("Mode", word(&chat.mode)),
         ("Agent", chat.agent.clone()),
         ("Turns", chat.turns.to_string()),
@@ -186,7 +218,10 @@ fn describe(ChatDetail { chat, preview_url, git_url, .. }: &ChatDetail) -> Strin
         ("Git", git_url.clone()),
         ("Preview", preview_url.clone().unwrap_or_else(|| "none".into())),
     ];
-    table([&chat.id, &chat.title], facts.into_iter().map(|(name, value)| [name.into(), value]))
+    table(
+        [&chat.id, &chat.title],
+        facts.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| [name.into(), value]),
+    )
 }
 
 fn describe_diff(diff: &Diff) -> String {
@@ -194,5 +229,6 @@ fn describe_diff(diff: &Diff) -> String {
         let patch = if file.binary { "(binary)" } else { file.patch.as_deref().unwrap_or("(too large to show)") };
         format!("{} {}\n{patch}", word(&file.change), file.path)
     };
-    diff.files.iter().map(describe).collect::<Vec<_>>().join("\n\n")
+    let checkpoint = (!diff.files.is_empty()).then(|| format!("As of the checkpoint {}", diff.checkpoint));
+    diff.files.iter().map(describe).chain(checkpoint).collect::<Vec<_>>().join("\n\n")
 }

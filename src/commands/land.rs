@@ -55,7 +55,7 @@ async fn follow(client: &Client, output: Output, path: &[&str], request: &impl S
 }
 
 pub async fn withdraw(client: &Client, id: &str) -> Result<()> {
-    let Accepted { seq } = client.send(client.request(Method::DELETE, &["chats", id, "land"])).await?.json().await?;
+    let Accepted { seq } = client.ask(client.request(Method::DELETE, &["chats", id, "land"])).await?;
     let outcome = |event| match event {
         Event::LandingFailed { obstacle: Obstacle::Withdrawn, .. } => Some(Ok(())),
         Event::LandingFailed { reason, .. } => Some(Err(anyhow!("It had already failed. {reason}"))),

@@ -1,3 +1,4 @@
+mod admin;
 mod agents;
 mod chat;
 mod credentials;
@@ -10,6 +11,11 @@ mod send;
 #[cfg(target_os = "linux")]
 mod serve;
 mod server;
+mod sharing;
+mod sign_in;
+mod team;
+mod tokens;
+mod triggers;
 mod usage;
 mod user;
 
@@ -45,6 +51,15 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Agents { command } => agents::run(&Client::find()?, output, command).await,
         Command::Usage { chat } => usage::show(&Client::find()?, output, chat).await,
         Command::User(command) => user::run(&Client::find()?, output, command).await,
+        Command::Triggers { command } => triggers::run(&Client::find()?, output, command).await,
+        Command::Login { url } => sign_in::login(output, &url).await,
+        Command::Logout => sign_in::logout(output).await,
+        Command::Pair => sign_in::pair(&Client::find()?, output).await,
+        Command::Tokens { command } => tokens::run(&Client::find()?, output, command).await,
+        Command::Audit(search) => admin::audit(&Client::find()?, output, search).await,
+        Command::Load => admin::load(&Client::find()?, output).await,
+        Command::Spend { days, csv } => admin::spend(&Client::find()?, output, days, csv).await,
+        Command::Policy => admin::policy(&Client::find()?, output).await,
         Command::Start(flags) => server::start(output, flags.into()).await,
         Command::Stop => server::stop(output).await,
         Command::Restart(flags) => server::restart(output, flags.into()).await,
@@ -57,7 +72,7 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         #[cfg(target_os = "linux")]
         Command::LfsFilter => toyon_worker::lfs::filter(),
         #[cfg(not(target_os = "linux"))]
-        _ => anyhow::bail!("The server runs on Linux. Set TOYON_URL and TOYON_TOKEN to use one from here."),
+        _ => anyhow::bail!("The server runs on Linux. Use one from here with `toyon login URL`."),
     }
     .map(|()| ExitCode::SUCCESS)
 }

@@ -12,8 +12,7 @@ use crate::output::Output;
 
 pub async fn project(output: Output, location: Option<String>) -> Result<()> {
     let here = std::env::current_dir()?;
-    let repository =
-        here.ancestors().find(|folder| folder.join(".git").exists()).filter(|_| client::remote_url().is_none());
+    let repository = here.ancestors().find(|folder| folder.join(".git").exists()).filter(|_| !client::is_remote());
     let location = location.or(repository.map(|folder| folder.to_string_lossy().into()));
     // Before anything starts, in case it is a mistyped command.
     let location = location.as_deref().map(project::resolve).transpose()?;
@@ -39,7 +38,7 @@ pub async fn demo(output: Output) -> Result<()> {
 }
 
 async fn connect() -> Result<Client> {
-    if client::remote_url().is_none() {
+    if !client::is_remote() {
         server::ensure_running(Overrides::default()).await?;
     }
     Client::find()

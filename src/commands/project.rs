@@ -30,6 +30,8 @@ pub async fn run(client: &Client, output: Output, command: ProjectCommand) -> Re
             client.tell(Method::PUT, &["projects", &project, "outbound"], &outbound).await?;
             output.report(&outbound, |_| format!("{project} has new outbound rules, in force now."))
         }
+        ProjectCommand::Team(change) => super::team::change(client, output, change).await,
+        ProjectCommand::Vouch { project, yes } => super::team::vouch(client, output, &project, yes).await,
         ProjectCommand::List => output.report(&client.get(&["projects"]).await?, |projects: &Vec<Project>| {
             let row = |Project { id, name, trunk, location, .. }| [id, name, trunk, location];
             table(["ID", "NAME", "TRUNK", "LOCATION"], projects.iter().cloned().map(row))
@@ -42,8 +44,7 @@ async fn settings(client: &Client, output: Output, project: &str, confirm: bool,
     let mut settings: ProjectSettings = client.get(&path).await?;
     if confirm {
         let text = settings.text.context("There is no guess to confirm. Ask an agent to write toyon.json.")?;
-        settings =
-            client.send(client.request(Method::PUT, &path).json(&ConfirmSettings { text })).await?.json().await?;
+        settings = client.ask(client.request(Method::PUT, &path).json(&ConfirmSettings { text })).await?;
     }
     if commit {
         let started: Started = client.post(&["projects", project, "settings", "commit"], &()).await?;
@@ -93,7 +94,7 @@ pub fn describe(Project { id, name, trunk, .. }: &Project) -> String {
 /// Makes a path absolute. A URL, or a path on another server, stays as it is.
 pub fn resolve(location: &str) -> Result<String> {
     let path = Path::new(location);
-    if client::remote_url().is_some() || (location.contains(':') && !path.exists()) {
+    if client::is_remote() || (location.contains(':') && !path.exists()) {
         return Ok(location.into());
     }
     let path = path.canonicalize().ok();

@@ -10,7 +10,7 @@ use crate::client::{Client, Follower};
 use crate::output::{self, Output};
 
 pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()> {
-    let Send { project, chat, agent, profile, from, carry, mode, steer, options, wait, text } = arguments;
+    let Send { project, chat, agent, profile, from, carry, private, mode, steer, options, wait, text } = arguments;
     let options = (!options.is_empty()).then(|| options.into_iter().collect());
     let message =
         NewMessage { text: text.unwrap_or_default(), mode, options, steer: Some(steer), ..NewMessage::default() };
@@ -19,7 +19,16 @@ pub async fn run(client: &Client, output: Output, arguments: Send) -> Result<()>
         None => {
             let is_address = from.as_ref().is_some_and(|from| from.contains("://"));
             let project = if is_address { project } else { Some(project::choose(client, project).await?) };
-            let new = NewChat { project, from, agent, profile, carry: Some(carry), group: None, message };
+            let new = NewChat {
+                project,
+                from,
+                agent,
+                profile,
+                carry: Some(carry),
+                group: None,
+                private: Some(private),
+                message,
+            };
             project::showing_clones(client, client.post(&["chats"], &new)).await?
         }
     };

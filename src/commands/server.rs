@@ -26,7 +26,7 @@ fn log_file() -> Result<PathBuf> {
 }
 
 fn require_local() -> Result<()> {
-    ensure!(client::remote_url().is_none(), "This command is for the server on this machine. Unset TOYON_URL first.");
+    ensure!(client::url_variable().is_none(), "This command is for the server on this machine. Unset TOYON_URL first.");
     Ok(())
 }
 

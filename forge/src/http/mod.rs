@@ -39,15 +39,23 @@ type Account = u64;
 pub struct Shared {
     /// Made on first use, since it loads the root certificates.
     client: OnceCell<Client>,
+    proxy: Option<reqwest::Proxy>,
     accounts: RandomState,
     etags: Mutex<Etags>,
     limits: Mutex<Limits>,
 }
 
 impl Shared {
+    pub fn through(proxy: reqwest::Proxy) -> Self {
+        Self { proxy: Some(proxy), ..Self::default() }
+    }
+
     async fn client(&self) -> Result<&Client> {
         let build = async || {
-            Client::builder()
+            self.proxy
+                .clone()
+                .into_iter()
+                .fold(Client::builder(), reqwest::ClientBuilder::proxy)
                 .user_agent(concat!("toyon/", env!("CARGO_PKG_VERSION")))
                 .redirect(redirect::Policy::none())
                 .connect_timeout(CONNECT_LIMIT)

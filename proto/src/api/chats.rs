@@ -3,7 +3,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::event::{Attachment, Changes, CommandState, FieldValue, LandingStep, Mode, Numbered, Pause, PullRequest};
+use super::Payer;
+use crate::event::{
+    Attachment, Changes, CommandState, FieldValue, LandingStep, Mode, Numbered, Pause, Person, PullRequest,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -27,6 +30,18 @@ pub struct Chat {
     /// The owner's name.
     pub owner: String,
     pub owner_id: String,
+    /// Only its owner, those invited and admins can read it.
+    pub private: bool,
+    /// They can drive it, unless they are viewers.
+    pub invited: Vec<Person>,
+    /// Who has been asked to take it over.
+    pub offered_to: Option<Person>,
+    /// Who is following its log now.
+    pub watchers: Vec<Person>,
+    /// Who has approved its files as they are now.
+    pub approved_by: Vec<Person>,
+    /// Whether the caller may steer it and run commands.
+    pub can_drive: bool,
     pub project: String,
     pub agent: String,
     pub mode: Mode,
@@ -50,7 +65,7 @@ pub struct Chat {
     pub group: Option<String>,
     /// What the first open card asks.
     pub asking: Option<String>,
-    /// Whether it has asked, finished or failed since the caller last read it. Only in their own chats, and those they have read.
+    /// Whether it has asked, finished or failed since the caller last read it. Only in their own chats, those they are invited to and those they have read.
     pub unread: bool,
     /// The `version` of the caller's draft.
     pub draft_version: u64,
@@ -67,8 +82,10 @@ pub struct ChatDetail {
     pub preview_url: Option<String>,
     /// The dev server behind the preview, as `server` events name it.
     pub preview_server: Option<String>,
-    /// Whether the caller may steer, run commands and land.
-    pub can_drive: bool,
+    /// Whether the caller may share it, offer it to somebody and make links to its preview.
+    pub can_share: bool,
+    /// One for each provider that its agent has an account with.
+    pub payers: Vec<Payer>,
     /// For `git clone` and `git fetch`, with a token as the password.
     pub git_url: String,
 }
@@ -103,6 +120,8 @@ pub struct NewChat {
     pub carry: Option<bool>,
     /// Any text of up to 100 bytes. Chats that have the same are shown side by side.
     pub group: Option<String>,
+    /// Only its owner, those they invite and admins can read it.
+    pub private: Option<bool>,
     pub message: NewMessage,
 }
 

@@ -27,6 +27,19 @@ pub struct LandingPlan {
     pub pushed: bool,
     /// The address that the caller must first add a token for.
     pub needs_token: Option<String>,
+    /// Why the caller cannot land it now: they may not, or it lacks an approval.
+    pub refusal: Option<String>,
+    /// The same for merging its pull request.
+    pub merge_refusal: Option<String>,
+    /// The project asks for a second person's approval.
+    pub needs_approval: bool,
+    pub can_approve: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Approve {
+    /// The checkpoint that the person saw.
+    pub checkpoint: String,
 }
 
 /// What is null is drafted from the agent's replies.

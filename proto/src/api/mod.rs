@@ -1,23 +1,31 @@
 //! The bodies of the HTTP API.
 
+mod admin;
 mod agents;
 mod chats;
 mod code;
 mod forges;
 mod landing;
 mod notifications;
+mod people;
 mod projects;
+mod sign_in;
+mod triggers;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::admin::*;
 pub use self::agents::*;
 pub use self::chats::*;
 pub use self::code::*;
 pub use self::forges::*;
 pub use self::landing::*;
 pub use self::notifications::*;
+pub use self::people::*;
 pub use self::projects::*;
+pub use self::sign_in::*;
+pub use self::triggers::*;
 
 /// Every failure's body.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -60,46 +68,4 @@ impl LocalServer {
 pub struct StopServer {
     /// Leave workers running, for a restart.
     pub keep_workers: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Admin,
-    Member,
-    Viewer,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct User {
-    pub id: String,
-    pub name: String,
-    pub email: Option<String>,
-    pub role: Role,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct NewUser {
-    pub name: String,
-    /// For the commits they land.
-    pub email: Option<String>,
-    pub role: Role,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct SignedIn {
-    #[serde(flatten)]
-    pub user: User,
-    pub token: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct SignIn {
-    /// What follows `#code=` in a sign-in link.
-    pub code: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Link {
-    pub url: String,
 }

@@ -16,12 +16,14 @@ pub struct Project {
     pub sample: bool,
     pub forge: Option<Site>,
     pub outbound: Outbound,
+    /// Whether the caller may confirm its settings and choose its people.
+    pub can_manage: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct ProjectSettings {
     pub source: SettingsSource,
-    /// The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller no admin.
+    /// The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller cannot confirm it.
     pub text: Option<String>,
     /// For `guessed`: what the guess is based on.
     pub reason: Option<String>,
@@ -29,6 +31,17 @@ pub struct ProjectSettings {
     pub agent_prompt: String,
     /// The names of the profiles in force.
     pub profiles: Vec<String>,
+    /// What the trunk names that nobody has vouched for yet.
+    pub unvouched: Unvouched,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Unvouched {
+    /// It is not used until an admin vouches for it.
+    pub image: Option<String>,
+    /// Of submodules and LFS. Until then they get only shared credentials, and must be public addresses.
+    pub addresses: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -224,6 +224,11 @@ pub enum Event {
         recap: Option<String>,
         by: Person,
     },
+    /// It counts for as long as the files stay as they are.
+    Approved {
+        checkpoint: String,
+        by: Person,
+    },
     /// It joins the project's queue, and ends in `landed`, `pull_updated` or `landing_failed`.
     LandingStarted {
         by: Person,
@@ -324,6 +329,17 @@ pub enum Event {
         turn: u32,
         mode: Mode,
         checkpoint: Checkpoint,
+    },
+    /// Who can read and drive it from now on.
+    Shared {
+        private: bool,
+        invited: Vec<Person>,
+        by: Person,
+    },
+    /// It is `by`'s from now on, and their key pays. Nobody else is invited any longer.
+    TakenOver {
+        from: Person,
+        by: Person,
     },
     ArchiveRequested {
         by: Person,

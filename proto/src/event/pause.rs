@@ -36,6 +36,8 @@ pub enum PauseReason {
     SignIn,
     Disk,
     Memory,
+    /// All of its owner's chats together take more memory than they may.
+    UserMemory,
     /// It waits for another chat to land.
     Waiting,
 }

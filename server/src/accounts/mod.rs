@@ -114,6 +114,17 @@ pub async fn set(app: &App, place: Place, account: Option<Account>) -> sqlx::Res
     Ok(())
 }
 
+pub async fn forget_all_of(app: &App, user: &str) -> sqlx::Result<()> {
+    app.accounts.device_codes.lock().expect("never poisoned").remove(user);
+    let places: Vec<_> =
+        app.accounts.held.read().expect("never poisoned").keys().filter(|place| place.user == user).cloned().collect();
+    for place in places {
+        let _no_renewal = app.locks.lock("login", &place.label()).await;
+        set(app, place, None).await?;
+    }
+    Ok(())
+}
+
 /// The address that an admin gave for this account in particular.
 fn own_url(app: &App, place: &Place, account: &Account) -> Option<String> {
     let owners =

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{self, DeviceCode, Login, NewAccount, PlanSignIn, Slot};
+use toyon_proto::api::{self, AuditKind, DeviceCode, Login, NewAccount, PlanSignIn, Slot};
 use toyon_proto::event::PauseReason;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -9,9 +9,11 @@ use utoipa_axum::routes;
 use super::providers::{self, Provider};
 use super::{Account, Place, base_url, device_code, is_token, login};
 use crate::app::App;
+use crate::audit;
 use crate::auth::{Action, Actor};
 use crate::chats::pause;
 use crate::error::{Error, Result};
+use crate::managed;
 
 /// What `claude setup-token` prints starts so.
 const CLAUDE_PLAN_PREFIX: &str = "sk-ant-oat";
@@ -33,7 +35,7 @@ fn find(id: &str) -> Result<&'static Provider> {
 /// List model providers, with the accounts that the caller can use
 #[utoipa::path(get, path = "/providers", responses((status = OK, body = Vec<api::Provider>)))]
 async fn list_providers(State(app): State<App>, actor: Actor) -> Json<Vec<api::Provider>> {
-    let is_admin = actor.may(Action::Administer).is_ok();
+    let is_admin = actor.can(Action::Administer);
     let account = |(Place { slot, .. }, Account { login, base_url }): (Place, Account)| {
         let shows_ending = slot != Slot::Plan && (slot != Slot::Shared || is_admin) && login.access.len() >= 16;
         api::Account {
@@ -43,8 +45,9 @@ async fn list_providers(State(app): State<App>, actor: Actor) -> Json<Vec<api::P
         }
     };
     let pending = app.accounts.device_codes.lock().expect("never poisoned").get(&actor.user.id).cloned();
+    let takes_plans = managed::read().policy.plan_sign_in;
     let describe = |provider: &Provider| {
-        let plan = provider.plan.as_ref().map(|plan| plan.sign_in);
+        let plan = provider.plan.as_ref().map(|plan| plan.sign_in).filter(|_| takes_plans);
         api::Provider {
             id: provider.id.into(),
             name: provider.name.into(),
@@ -66,7 +69,7 @@ async fn add_account(
     Json(new): Json<NewAccount>,
 ) -> Result<StatusCode> {
     let is_shared = new.shared.unwrap_or(false);
-    actor.may(if is_shared || new.base_url.is_some() { Action::Administer } else { Action::StartChat })?;
+    actor.may(if is_shared || new.base_url.is_some() { Action::Administer } else { Action::Equip })?;
     let (provider, invalid) = (find(&id)?, |text: &str| Error::Invalid(text.into()));
     let own = app.accounts.usable(&actor.user.id, provider, false).next().filter(|_| is_shared);
     let own = own.map(|(place, account)| Account { base_url: super::own_url(&app, &place, &account), ..account });
@@ -97,7 +100,7 @@ async fn add_account(
         (_, true) if provider.gateway.is_none() => {
             return Err(invalid("This key goes into the container, so it cannot be shared."));
         }
-        (true, false) => Slot::Plan,
+        (true, false) => require_plans().map(|()| Slot::Plan)?,
         (false, true) => Slot::Shared,
         (false, false) => Slot::Key,
     };
@@ -107,6 +110,24 @@ async fn add_account(
         .transpose()?;
     let base_url = base_url.or(own.filter(|own| own.login == login).and_then(|own| own.base_url));
     sign_in(&app, Place::new(&actor.user.id, provider, slot), Account { login, base_url }).await?;
+    record(&app, &actor, "Set", provider, slot).await
+}
+
+fn require_plans() -> Result<()> {
+    if managed::read().policy.plan_sign_in {
+        Ok(())
+    } else {
+        Err(Error::Conflict(managed::refusal("Signing in with a plan")))
+    }
+}
+
+async fn record(app: &App, actor: &Actor, verb: &str, provider: &Provider, slot: Slot) -> Result<StatusCode> {
+    let what = match slot {
+        Slot::Plan => "their plan's login",
+        Slot::Shared => "the shared key",
+        Slot::Key | Slot::Environment => "their key",
+    };
+    audit::record(app, actor, AuditKind::Secret, format!("{verb} {what} for {}", provider.name)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -124,7 +145,7 @@ async fn remove_account(
     actor: Actor,
     Path((id, slot)): Path<(String, Slot)>,
 ) -> Result<StatusCode> {
-    actor.may(if slot == Slot::Shared { Action::Administer } else { Action::Read })?;
+    actor.may(if slot == Slot::Shared { Action::Administer } else { Action::Personalise })?;
     let provider = find(&id)?;
     if slot == Slot::Environment {
         return Err(Error::Invalid(format!("Unset {} and restart the server.", provider.key_variable)));
@@ -132,16 +153,18 @@ async fn remove_account(
     let place = Place::new(&actor.user.id, provider, slot);
     let _no_renewal = app.locks.lock("login", &place.label()).await;
     super::set(&app, place, None).await?;
-    Ok(StatusCode::NO_CONTENT)
+    record(&app, &actor, "Removed", provider, slot).await
 }
 
 /// Start signing in with a code. `/providers` says how it ends
 #[utoipa::path(post, path = "/providers/{id}/device-code", responses((status = OK, body = DeviceCode)))]
 async fn start_device_code(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<DeviceCode>> {
-    actor.may(Action::StartChat)?;
+    actor.may(Action::Equip)?;
     let provider = find(&id)?;
     let plan = provider.plan.as_ref().filter(|plan| plan.sign_in == PlanSignIn::DeviceCode);
     let plan = plan.ok_or_else(|| Error::Invalid(format!("{} has no sign-in by code. Give a key.", provider.name)))?;
+    require_plans()?;
+    record(&app, &actor, "Began to set", provider, Slot::Plan).await?;
     let started = device_code::start(&app, &actor.user.id, provider, plan).await;
     Ok(Json(started.map_err(|error| Error::Conflict(format!("{} gave no code: {error:#}", provider.name)))?))
 }

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use toyon_proto::agents::Descriptor;
+use toyon_proto::api::Payer;
 use toyon_proto::event::Mode;
 use toyon_proto::{jsonc, layout};
 
@@ -17,6 +18,7 @@ pub use self::launch::plugin_mounts;
 use crate::accounts::providers::{self, Provider};
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::managed;
 
 static BUILT_IN: LazyLock<Vec<Agent>> =
     LazyLock::new(|| toyon_proto::agents::built_in().map(|(id, about)| Agent::new(id.into(), about)).collect());
@@ -30,7 +32,9 @@ pub struct Agent {
 
 /// `agents.json` is read each time, so an edit needs no restart.
 pub fn all(app: &App) -> Result<Vec<Agent>> {
+    let policy = managed::read().policy;
     let bytes = match std::fs::read(app.home.custom_agents()) {
+        _ if !policy.custom_agents => Vec::new(),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
         read => read?,
     };
@@ -46,12 +50,19 @@ pub fn all(app: &App) -> Result<Vec<Agent>> {
             None => return Err(jsonc::Invalid(format!("agents.json, key {id}: it has no \"command\"")).into()),
         }
     }
+    agents.retain(|agent| policy.agents.as_ref().is_none_or(|allowed| allowed.contains(&agent.id)));
     Ok(agents)
 }
 
 pub fn find(app: &App, id: &str) -> Result<Agent> {
     let mut agents = all(app)?;
     let Some(place) = agents.iter().position(|agent| agent.id == id) else {
+        let policy = managed::read().policy;
+        if policy.agents.is_some_and(|allowed| allowed.iter().all(|own| own != id))
+            || (!policy.custom_agents && BUILT_IN.iter().all(|own| own.id != id))
+        {
+            return Err(Error::Conflict(managed::refusal(&format!("The agent \"{id}\""))));
+        }
         let known: Vec<_> = agents.iter().map(|agent| agent.id.as_str()).collect();
         return Err(Error::Invalid(format!(
             "There is no agent \"{id}\". Choose one of {}, or add it to agents.json.",
@@ -79,7 +90,7 @@ pub fn may_use(app: &App, agent: &str, provider: &Provider) -> bool {
 pub fn takes_plan(agent: &str, provider: &Provider) -> bool {
     let accounts =
         BUILT_IN.iter().find(|known| known.id == agent).and_then(|agent| agent.about.providers.get(provider.id));
-    accounts.is_some_and(|accounts| accounts.plan.is_some())
+    accounts.is_some_and(|accounts| accounts.plan.is_some()) && managed::read().policy.plan_sign_in
 }
 
 impl Agent {
@@ -101,6 +112,15 @@ impl Agent {
              To look around without an account, run `toyon demo`.",
             self.name, first.id, first.key_variable
         ))
+    }
+
+    /// The accounts that it would use in one of `user`'s chats.
+    pub fn payers(&self, app: &App, user: &str) -> Vec<Payer> {
+        let payer = |provider: &Provider| {
+            let (place, _) = app.accounts.usable(user, provider, takes_plan(&self.id, provider)).next()?;
+            Some(Payer { provider: provider.name.into(), slot: place.slot })
+        };
+        providers::ALL.iter().filter(|provider| self.uses(provider) && !self.about.scripted).filter_map(payer).collect()
     }
 
     /// Toyon itself holds an agent to `plan`, but only the agent can ask before it acts.

@@ -1,13 +1,14 @@
 use axum::Json;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{self, OwnFiles};
+use toyon_proto::api::{self, AuditKind, OwnFiles};
 use toyon_proto::event::{Event, Offers};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::own_files;
 use crate::app::App;
+use crate::audit;
 use crate::auth::{Action, Actor};
 use crate::error::Result;
 use crate::events::subject;
@@ -26,7 +27,6 @@ pub fn routes() -> OpenApiRouter<App> {
 /// List agents
 #[utoipa::path(get, path = "/agents", responses((status = OK, body = Vec<api::Agent>)))]
 async fn list_agents(State(app): State<App>, actor: Actor) -> Result<Json<Vec<api::Agent>>> {
-    actor.may(Action::Read)?;
     let default = super::default_for(&app, &actor.user.id)?;
     let describe = |agent: super::Agent| api::Agent {
         default: agent.id == default,
@@ -56,8 +56,7 @@ async fn show_offers(
     actor: Actor,
     Path((id, agent)): Path<(String, String)>,
 ) -> Result<Json<Offers>> {
-    actor.may(Action::Read)?;
-    let project = projects::find(&app, &id).await?;
+    let project = projects::to_read(&app, &actor, &id).await?;
     let latest = app.store.latest_in_project(&project.id, &agent, subject::OFFERS).await?;
     Ok(Json(match latest.map(|event| event.read()).transpose()?.map(|numbered| numbered.event) {
         Some(Event::AgentOffers(offers)) => offers,
@@ -76,7 +75,14 @@ async fn list_own_files(State(app): State<App>, actor: Actor) -> Result<Json<Vec
 /// Replace the caller's own configuration for agents, in up to 50 MB. Each of their chats has it from its next turn
 #[utoipa::path(put, path = "/own-files", responses((status = NO_CONTENT)))]
 async fn replace_own_files(State(app): State<App>, actor: Actor, Json(own): Json<OwnFiles>) -> Result<StatusCode> {
-    actor.may(Action::StartChat)?;
+    actor.may(Action::Equip)?;
+    audit::record(
+        &app,
+        &actor,
+        AuditKind::Secret,
+        format!("Replaced their own configuration for agents, with {} files", own.files.len()),
+    )
+    .await?;
     tokio::task::spawn_blocking(move || own_files::store(&app, &actor.user.id, &own))
         .await
         .map_err(anyhow::Error::new)??;

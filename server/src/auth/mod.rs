@@ -1,16 +1,17 @@
 //! Who is asking, and what they may do.
 
 mod policy;
-pub mod routes;
+pub mod streams;
 mod tokens;
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::header::{AUTHORIZATION, SEC_WEBSOCKET_PROTOCOL};
 use axum::http::request::Parts;
 use toyon_git::Repo;
-use toyon_proto::api::{Role, User};
+use toyon_proto::api::{Role, Scope, User};
 use toyon_proto::event::Person;
 
 pub use policy::Action;
@@ -18,41 +19,83 @@ pub use tokens::{Audience, Tokens};
 
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::ids::{digest, new_id, new_secret};
-use crate::store::{Identity, Store, now};
+use crate::http::Peer;
+use crate::ids::new_id;
+use crate::store::{Identity, Store, TokenRow, UserRow, in_time, now};
 
 /// The id of the token in `server.json`.
 pub const LOCAL_TOKEN: &str = "local";
-const TOKEN_LIFETIME: Duration = Duration::from_hours(365 * 24);
-const LINK_LIFETIME: Duration = Duration::from_hours(1);
+/// A token's use is written down no more often than this.
+const NOTE_USE_EVERY: Duration = Duration::from_mins(1);
 
-/// A signed-in person. Every operation takes one.
+/// A person, with what they may do as of one moment. Every operation takes one.
 #[derive(Clone)]
 pub struct Actor {
     pub user: User,
-    /// The id of the token that they came with.
+    /// The id of the token that they came with. Empty if Toyon acts for them.
     pub token: String,
+    pub address: Option<IpAddr>,
+    /// Absent for a device.
+    scope: Option<Scope>,
+    /// The ids of those that they belong to, and that the token opens.
+    projects: Vec<String>,
+    expires_at: i64,
 }
 
 impl Actor {
-    pub async fn from_token(app: &App, jwt: &str, audience: Audience<'_>) -> Result<Self> {
-        let token = app.tokens.verify(jwt, audience).ok_or(Error::Unauthenticated)?;
-        let user = app.store.token_user(&token).await?.ok_or(Error::Unauthenticated)?;
-        Ok(Self { user, token })
+    /// This counts as a use of the token.
+    pub async fn from_token(app: &App, jwt: &str) -> Result<Self> {
+        let id = app.tokens.verify(jwt, Audience::Api).ok_or(Error::Unauthenticated)?;
+        let mut token = app.store.token(&id).await?.ok_or(Error::Unauthenticated)?;
+        let lifetime = app.config.sign_in.lifetime;
+        if token.used_at.is_none_or(|at| now() - at >= NOTE_USE_EVERY.min(lifetime / 10).as_millis() as i64) {
+            if token.scope.is_none() {
+                token.expires_at = token.expires_at.max(in_time(lifetime));
+            }
+            let (store, id, expires_at) = (app.store.clone(), token.id.clone(), token.expires_at);
+            tokio::spawn(async move { store.note_use(&id, expires_at).await });
+        }
+        Self::holding(app, token).await
+    }
+
+    async fn holding(app: &App, token: TokenRow) -> Result<Self> {
+        let mut actor = Self::on_behalf_of(app, &token.user_id).await.map_err(|error| match error {
+            Error::Forbidden(_) => Error::Unauthenticated,
+            other => other,
+        })?;
+        actor.projects.retain(|project| token.project_id.as_ref().is_none_or(|only| only == project));
+        Ok(Self { token: token.id, scope: token.scope, expires_at: token.expires_at, ..actor })
+    }
+
+    /// For what Toyon does in somebody's name.
+    pub async fn on_behalf_of(app: &App, user: &str) -> Result<Self> {
+        let row = app.store.user_row(user).await?.filter(|row| !row.removed);
+        row.map(Self::from).ok_or(Error::Forbidden("That person has been removed."))
+    }
+
+    /// The same person, with what they may do by now.
+    pub async fn again(&self, app: &App) -> Result<Self> {
+        Ok(Self { address: self.address, ..Self::holding_token(app, &self.token).await? })
+    }
+
+    /// By the id of a token that is known to be genuine. What merely stays open renews no sign-in.
+    pub async fn holding_token(app: &App, token: &str) -> Result<Self> {
+        Self::holding(app, app.store.token(token).await?.ok_or(Error::Unauthenticated)?).await
     }
 
     pub fn person(&self) -> Person {
         Person { id: self.user.id.clone(), name: self.user.name.clone() }
     }
 
-    /// Finishes when their token is revoked. Whatever stays open for them ends with it.
-    pub fn revoked(&self, app: &App) -> impl Future<Output = ()> + use<> {
-        let (store, token, mut revocations) = (app.store.clone(), self.token.clone(), app.tokens.revocations());
-        async move {
-            while store.token_user(&token).await.is_ok_and(|user| user.is_some()) && revocations.changed().await.is_ok()
-            {
-            }
-        }
+    pub fn expires_at(&self) -> i64 {
+        self.expires_at
+    }
+}
+
+impl From<UserRow> for Actor {
+    fn from(row: UserRow) -> Self {
+        let (user, scope) = (row.user(), Some(Scope::Work));
+        Self { user, token: String::new(), address: None, scope, projects: row.projects, expires_at: i64::MAX }
     }
 }
 
@@ -67,7 +110,8 @@ impl FromRequestParts<App> for Actor {
         // The only header that a page can set on a WebSocket.
         let protocols = header(SEC_WEBSOCKET_PROTOCOL).unwrap_or_default();
         let jwt = bearer.or_else(|| protocols.split(',').find_map(|name| name.trim().strip_prefix("bearer.")));
-        Self::from_token(app, jwt.ok_or(Error::Unauthenticated)?.trim(), Audience::Api).await
+        let actor = Self::from_token(app, jwt.ok_or(Error::Unauthenticated)?.trim()).await?;
+        Ok(Self { address: parts.extensions.get::<Peer>().map(|peer| peer.0), ..actor })
     }
 }
 
@@ -78,26 +122,10 @@ pub async fn server_identity(store: &Store) -> anyhow::Result<Identity> {
     }
     let setting = async |key| Repo::at("/").git(["config", key]).text().await.ok().filter(|value| !value.is_empty());
     let name = setting("user.name").await.unwrap_or_else(|| "owner".into());
-    let owner = User { id: new_id(), name, email: setting("user.email").await, role: Role::Admin };
+    let owner = User { id: new_id(), name, email: setting("user.email").await, role: Role::Admin, all_projects: true };
     let identity = Identity { id: new_id(), token_key: rand::random::<[u8; 32]>().into(), owner_id: owner.id.clone() };
     store.create_identity(&identity, &owner).await?;
     Ok(identity)
-}
-
-async fn issue_token(app: &App, id: &str, user: &str) -> Result<String> {
-    app.store.add_token(id, user).await?;
-    Ok(app.tokens.sign(id, Audience::Api, TOKEN_LIFETIME))
-}
-
-pub async fn local_token(app: &App) -> Result<String> {
-    issue_token(app, LOCAL_TOKEN, &app.owner_id).await
-}
-
-/// The code is in the fragment, which browsers keep out of requests and so out of logs.
-pub async fn sign_in_link(app: &App, user: &str, app_url: &str) -> Result<String> {
-    let code = new_secret();
-    app.store.add_sign_in_code(&digest(&code), user, now() + LINK_LIFETIME.as_millis() as i64).await?;
-    Ok(format!("{app_url}/#code={code}"))
 }
 
 /// How a user appears in commits.

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
 
 /// What a token opens.
 #[derive(Clone, Copy)]
@@ -35,16 +34,11 @@ struct Claims {
 pub struct Tokens {
     encoding: EncodingKey,
     decoding: DecodingKey,
-    revocations: watch::Sender<u64>,
 }
 
 impl Tokens {
     pub fn new(key: &[u8]) -> anyhow::Result<Self> {
-        Ok(Self {
-            encoding: EncodingKey::from_secret(key)?,
-            decoding: DecodingKey::from_secret(key)?,
-            revocations: Default::default(),
-        })
+        Ok(Self { encoding: EncodingKey::from_secret(key)?, decoding: DecodingKey::from_secret(key)? })
     }
 
     pub fn sign(&self, id: &str, audience: Audience, lifetime: Duration) -> String {
@@ -59,17 +53,5 @@ impl Tokens {
         validation.set_audience(&[audience.name()]);
         validation.leeway = 0;
         jsonwebtoken::decode::<Claims>(jwt, &self.decoding, &validation).ok().map(|token| token.claims.jti)
-    }
-
-    pub fn announce_revocation(&self) {
-        self.revocations.send_modify(|count| *count += 1);
-    }
-
-    pub fn revocation_count(&self) -> u64 {
-        *self.revocations.borrow()
-    }
-
-    pub fn revocations(&self) -> watch::Receiver<u64> {
-        self.revocations.subscribe()
     }
 }

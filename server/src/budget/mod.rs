@@ -1,19 +1,25 @@
 //! One memory budget for every worker. Each counts as the same amount, so the budget is a number of places.
 
 pub mod disk;
+pub mod load;
+pub mod memory;
 mod queue;
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use procfs::{Current, Meminfo};
 use tokio::sync::watch;
+use toyon_proto::api::Limits;
+use toyon_proto::event::{Event, Pause, PauseReason};
 
 pub use self::queue::Claimant;
-use self::queue::Queue;
+use self::queue::{Queue, Wait};
 use crate::app::App;
-use crate::config;
+use crate::config::Config;
 use crate::runtime::Progress;
-use crate::store::Role;
+use crate::store::{Role, UserRow};
+use crate::workers::Worker;
 
 /// A chat that was used more recently than this is not put to sleep for another's sake.
 const GRACE: Duration = Duration::from_secs(10);
@@ -22,6 +28,7 @@ const POLL: Duration = Duration::from_millis(250);
 pub struct Budget {
     queue: watch::Sender<Queue>,
     per_worker_mb: i64,
+    sizes: disk::Sizes,
 }
 
 /// Dropping it frees the place, or leaves the queue.
@@ -31,13 +38,34 @@ pub struct Place {
 }
 
 impl Budget {
-    pub fn new(settings: &config::Memory) -> Self {
+    pub fn new(config: &Config, users: Vec<UserRow>) -> Self {
+        let settings = &config.memory;
         let usual = || Meminfo::current().map_or(0, |memory| (memory.mem_total >> 20) * 4 / 5);
         let places = settings.budget_mb.unwrap_or_else(usual) / settings.per_worker_mb;
+        let mut queue = Queue::new(places as usize, config.limits);
+        queue.own_limits.extend(users.into_iter().filter_map(|user| Some((user.id, user.limits?.0))));
         Self {
-            queue: watch::Sender::new(Queue::new(places as usize)),
+            queue: watch::Sender::new(queue),
+            sizes: Default::default(),
             per_worker_mb: settings.per_worker_mb.get() as i64,
         }
+    }
+
+    pub fn limits_of(&self, user: &str) -> Limits {
+        self.queue.borrow().limits_of(user)
+    }
+
+    pub fn set_limits(&self, user: &str, limits: Limits) {
+        self.queue.send_modify(|queue| _ = queue.own_limits.insert(user.into(), limits));
+    }
+
+    /// The least that anybody may take of one thing.
+    fn tightest(&self, of: impl Fn(&Limits) -> Option<NonZeroU64>) -> Option<u64> {
+        self.queue.borrow().all_limits().filter_map(of).min().map(u64::from)
+    }
+
+    pub fn is_at_limit(&self, claimant: &Claimant) -> bool {
+        self.queue.borrow().is_at_limit(claimant)
     }
 
     fn join(&self, claimant: Claimant) -> Place {
@@ -82,9 +110,11 @@ pub async fn admit(app: &App, claimant: Claimant, progress: &Progress) -> Place 
         });
         match outcome {
             Ok(()) => return place,
-            Err(0) if claimant != Claimant::Nobody && make_room(app, claimant == Claimant::Urgent).await => {}
-            Err(0) => progress.say("Waiting for memory, which other chats are using. This one is next."),
-            Err(ahead) => progress.say(format!("Waiting for memory, behind {ahead} more.")),
+            Err(Wait::OwnLimit) if make_room(app, &claimant, true).await => {}
+            Err(Wait::OwnLimit) => progress.say("Waiting, since its owner has as many chats running as they may."),
+            Err(Wait::Behind(0)) if claimant != Claimant::Nobody && make_room(app, &claimant, false).await => {}
+            Err(Wait::Behind(0)) => progress.say("Waiting for memory, which other chats are using. This one is next."),
+            Err(Wait::Behind(ahead)) => progress.say(format!("Waiting for memory, behind {ahead} more.")),
         }
         let _ = tokio::time::timeout(POLL, changes.changed()).await;
     }
@@ -93,7 +123,7 @@ pub async fn admit(app: &App, claimant: Claimant, progress: &Progress) -> Place 
 /// Workers can use more than they count as, so the machine's real memory is watched too.
 pub async fn relieve_pressure(app: &App) {
     if headroom_mb() < 0 {
-        make_room(app, false).await;
+        make_room(app, &Claimant::Nobody, false).await;
     }
 }
 
@@ -104,26 +134,37 @@ fn headroom_mb() -> i64 {
 }
 
 /// Has a spare go to sleep, or else the chat that has been idle longest. Returns whether one is going.
-async fn make_room(app: &App, is_urgent: bool) -> bool {
+async fn make_room(app: &App, claimant: &Claimant, only_their_own: bool) -> bool {
     let mut candidates = Vec::new();
     for worker in app.workers.all() {
+        let Some(id) = worker.chat() else { continue };
+        let Ok(Some(chat)) = app.store.chat(id).await else { continue };
+        if only_their_own && crate::reconciler::claimant(&chat) != *claimant {
+            continue;
+        }
         if worker.is_yielding() {
             return true;
         }
-        if let Some(id) = worker.chat()
-            && let Ok(Some(chat)) = app.store.chat(id).await
-            && chat.status.can_sleep()
-            // The shared tier may be in the place that is kept for landing, and never idle.
-&&            (chat.role == Role::Spare || (chat.role == Role::Shared && is_urgent) || worker.unused_for() >= GRACE)
-        {
-            candidates.push((chat.role == Role::Spare, worker.unused_for(), chat.id, worker));
+        // The shared tier may be in the place that is kept for landing, and never idle.
+        let gives_way = chat.role == Role::Spare || (chat.role == Role::Shared && *claimant == Claimant::Urgent);
+        if chat.status.can_sleep() && (gives_way || worker.unused_for() >= GRACE) {
+            candidates.push((chat.role == Role::Spare, worker.unused_for(), chat.id));
         }
     }
-    let chosen = candidates.into_iter().max_by_key(|(is_spare, unused, ..)| (*is_spare, *unused));
-    chosen
-        .inspect(|(.., chat, worker)| {
-            worker.set_yielding(true);
-            app.reconciler.nudge(chat);
-        })
-        .is_some()
+    candidates.into_iter().max().inspect(|(.., chat)| send_to_sleep(app, chat)).is_some()
+}
+
+/// As soon as it is idle, unless it is given work first.
+pub fn send_to_sleep(app: &App, chat: &str) {
+    app.workers.of_chat(chat).inspect(|worker| worker.set_yielding(true));
+    app.reconciler.nudge(chat);
+}
+
+/// Pauses a chat and ends its container, without a checkpoint, which would take more still. The copy stays.
+async fn halt(app: &App, worker: &Worker, reason: PauseReason, text: String) {
+    // It may be paused already, for another reason.
+    let _ = app.log.append(worker.chat().unwrap_or_default(), Event::Paused(Pause::new(reason, text))).await;
+    if let Err(error) = app.runtime.remove(&worker.id).await {
+        tracing::warn!("a chat that takes too much was not stopped: {error:#}");
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use toyon_proto::api::Limits;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Claimant {
     /// Checks, installs and shared servers. Chats wait for these, so one place is kept for them.
@@ -12,8 +14,18 @@ pub enum Claimant {
     Nobody,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wait {
+    Behind(usize),
+    /// Its person has as many running as they may.
+    OwnLimit,
+}
+
 pub struct Queue {
     places: usize,
+    usual_limits: Limits,
+    /// By user.
+    pub own_limits: HashMap<String, Limits>,
     held: HashMap<u64, Claimant>,
     /// In order of arrival.
     waiting: Vec<(u64, Claimant)>,
@@ -21,8 +33,15 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(places: usize) -> Self {
-        Self { places: places.max(2), held: HashMap::new(), waiting: Vec::new(), next_ticket: 0 }
+    pub fn new(places: usize, usual_limits: Limits) -> Self {
+        Self {
+            places: places.max(2),
+            usual_limits,
+            own_limits: HashMap::new(),
+            held: HashMap::new(),
+            waiting: Vec::new(),
+            next_ticket: 0,
+        }
     }
 
     pub fn join(&mut self, claimant: Claimant) -> u64 {
@@ -31,17 +50,36 @@ impl Queue {
         self.next_ticket
     }
 
-    /// Gives `ticket` a place if it is its turn, or else says how many are ahead of it.
-    pub fn try_admit(&mut self, ticket: u64) -> Result<(), usize> {
+    pub fn limits_of(&self, user: &str) -> Limits {
+        *self.own_limits.get(user).unwrap_or(&self.usual_limits)
+    }
+
+    pub fn all_limits(&self) -> impl Iterator<Item = &Limits> {
+        self.own_limits.values().chain([&self.usual_limits])
+    }
+
+    fn held_by(&self, claimant: &Claimant) -> usize {
+        self.held.values().filter(|holder| *holder == claimant).count()
+    }
+
+    pub fn is_at_limit(&self, claimant: &Claimant) -> bool {
+        let Claimant::Person(user) = claimant else { return false };
+        self.limits_of(user).running_chats.is_some_and(|limit| self.held_by(claimant) >= limit.get() as usize)
+    }
+
+    /// Gives `ticket` a place if it is its turn. Those who wait on their own limit hold nobody up.
+    pub fn try_admit(&mut self, ticket: u64) -> Result<(), Wait> {
         let rank = |(ticket, claimant): &(u64, Claimant)| {
-            let has = self.held.values().filter(|holder| *holder == claimant).count();
-            (*claimant != Claimant::Urgent, *claimant == Claimant::Nobody, has, *ticket)
+            (*claimant != Claimant::Urgent, *claimant == Claimant::Nobody, self.held_by(claimant), *ticket)
         };
         let own = self.waiting.iter().find(|(waiting, _)| *waiting == ticket).expect("it has joined");
+        if self.is_at_limit(&own.1) {
+            return Err(Wait::OwnLimit);
+        }
         let own_rank = rank(own);
-        let ahead = self.waiting.iter().filter(|other| rank(other) < own_rank).count();
+        let ahead = self.waiting.iter().filter(|other| rank(other) < own_rank && !self.is_at_limit(&other.1)).count();
         if ahead > 0 || !self.fits(&own.1) {
-            return Err(ahead);
+            return Err(Wait::Behind(ahead));
         }
         self.hold(ticket, own.1.clone());
         Ok(())
@@ -59,7 +97,7 @@ impl Queue {
     }
 
     pub fn has_room_to_spare(&self) -> bool {
-        self.waiting.is_empty() && self.fits(&Claimant::Nobody)
+        self.waiting.iter().all(|(_, claimant)| self.is_at_limit(claimant)) && self.fits(&Claimant::Nobody)
     }
 
     fn fits(&self, claimant: &Claimant) -> bool {
@@ -81,15 +119,18 @@ mod tests {
 
     #[test]
     fn whoever_has_least_goes_first_and_landing_keeps_a_place() {
-        let mut queue = Queue::new(3);
+        let mut queue = Queue::new(3, Limits::default());
         let [first, second, third, other, check] =
             [person("a"), person("a"), person("a"), person("b"), Claimant::Urgent].map(|claimant| {
                 let ticket = queue.join(claimant);
                 (ticket, queue.try_admit(ticket))
             });
-        assert_eq!([first.1, second.1, third.1, other.1, check.1], [Ok(()), Ok(()), Err(0), Err(0), Ok(())]);
+        assert_eq!(
+            [first.1, second.1, third.1, other.1, check.1],
+            [Ok(()), Ok(()), Err(Wait::Behind(0)), Err(Wait::Behind(0)), Ok(())]
+        );
         queue.leave(first.0);
-        assert_eq!([queue.try_admit(third.0), queue.try_admit(other.0)], [Err(1), Ok(())]);
+        assert_eq!([queue.try_admit(third.0), queue.try_admit(other.0)], [Err(Wait::Behind(1)), Ok(())]);
     }
 
     proptest! {
@@ -97,14 +138,17 @@ mod tests {
 
         #[test]
         fn it_never_overfills_and_everybody_gets_in(places in 2..6usize, arrivals in prop::collection::vec(0..4usize, 0..40)) {
-            let mut queue = Queue::new(places);
+            let mut queue = Queue::new(places, Limits::default());
+            queue.own_limits.insert("a".into(), Limits { running_chats: std::num::NonZero::new(1), ..Limits::default() });
             let claimants = [Claimant::Urgent, person("a"), person("b"), Claimant::Nobody];
             let mut waiting: Vec<_> = arrivals.iter().map(|kind| queue.join(claimants[*kind].clone())).collect();
             while !waiting.is_empty() {
                 while let Some(index) = waiting.iter().position(|ticket| queue.try_admit(*ticket).is_ok()) {
                     waiting.remove(index);
                 }
-                prop_assert!(queue.held.len() <= places);
+                prop_assert!(queue.held.len() <= places && queue.held_by(&person("a")) <= 1);
+                let is_held_up = |(_, claimant): &(u64, Claimant)| queue.fits(claimant) && !queue.is_at_limit(claimant);
+                prop_assert!(!queue.waiting.iter().any(is_held_up));
                 prop_assert!(queue.held.values().filter(|holder| **holder != Claimant::Urgent).count() < places);
                 let oldest = queue.held.keys().min().copied();
                 prop_assert!(oldest.is_some(), "somebody waits while every place is free");

@@ -1,6 +1,5 @@
 //! A chat's work as an ordinary branch, for people's own git. It only ever moves forward, so `git pull` works.
 
-use anyhow::Context;
 use futures::StreamExt;
 use toyon_git::Merged;
 
@@ -32,7 +31,7 @@ pub async fn update(app: &App, chat: &Chat) -> Result<String> {
     let tip = if has_base && old == new {
         parent
     } else {
-        let author = auth::git_identity(&app.store.user(&chat.owner_id).await?.context("an unknown user")?);
+        let author = auth::git_identity(&app.store.user(&chat.owner_id).await?);
         let parents = [parent.as_str(), &base];
         repo.commit(&new, &parents[..if has_base { 1 } else { 2 }], &draft::of(app, &chat).await?.message, &author)
             .await?

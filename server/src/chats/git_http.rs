@@ -15,7 +15,7 @@ use toyon_git::{Git, Repo, is_object_id};
 
 use super::{branch, repo, to_read};
 use crate::app::App;
-use crate::auth::{Actor, Audience};
+use crate::auth::Actor;
 use crate::error::{Error, Result};
 use crate::store::Chat;
 
@@ -43,7 +43,7 @@ async fn open(app: &App, id: &str, headers: &HeaderMap) -> Result<(Chat, Repo)> 
         }
         (_, token) => Some(token.into()),
     };
-    let actor = Actor::from_token(app, &token().ok_or(Error::Unauthenticated)?, Audience::Api).await?;
+    let actor = Actor::from_token(app, &token().ok_or(Error::Unauthenticated)?).await?;
     let chat = to_read(app, &actor, id.trim_end_matches(".git")).await?;
     let repo = repo::open(app, &chat.id);
     Ok((chat, repo))

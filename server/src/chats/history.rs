@@ -37,6 +37,7 @@ pub async fn undo_rewind(app: &App, actor: &Actor, chat: &str, rewind: u64) -> R
 pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<String> {
     let from = super::to_read(app, actor, chat).await?;
     actor.may(Action::StartChat)?;
+    crate::budget::disk::require_room(app, &actor.user.id).await?;
     let (last_seq, mut checkpoint) = end_of_turn(app, &from, turn).await?;
     let is_withheld = from.owner_id != actor.user.id
         && agents::find(app, &from.agent).is_ok_and(|agent| agent.knows_secrets_of(app, &from.owner_id));
@@ -51,6 +52,7 @@ pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<Str
         profile: from.profile.as_deref(),
         project_id: &from.project_id,
         owner_id: &actor.user.id,
+        private: from.private,
         request: None,
         title: &from.title,
         agent: &from.agent,

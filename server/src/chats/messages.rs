@@ -19,6 +19,12 @@ const MAX_ID_BYTES: usize = 100;
 
 pub async fn send(app: &App, actor: &Actor, chat: &str, new: NewMessage) -> Result<Sent> {
     let chat = super::to_drive(app, actor, chat).await?;
+    if !chat.owner_works {
+        return Err(Error::Conflict(format!(
+            "{} no longer works here, so no key pays for this chat. Fork it, or have an admin take it over.",
+            chat.owner_name
+        )));
+    }
     let message = compose(app, actor, &chat.agent, &chat.owner_id, new, &chat.status).await?;
     Ok(Sent {
         message: message.id.clone(),

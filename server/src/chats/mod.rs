@@ -10,10 +10,12 @@ mod messages;
 mod modes;
 mod origin;
 pub mod pause;
+pub mod presence;
 pub mod prompt;
 mod proposals;
 pub mod repo;
 pub mod routes;
+mod sharing;
 pub mod shown;
 mod start;
 
@@ -24,7 +26,7 @@ use toyon_proto::api;
 use toyon_proto::event::{Attachment, Checkpoint, Event, Message, Upload};
 
 pub use self::messages::{hand_over, send};
-pub use self::start::start_with_file;
+pub use self::start::{start, start_with_file};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
@@ -36,8 +38,7 @@ use crate::store::{Chat, Marks, Role};
 const MAX_TITLE_CHARS: usize = 72;
 
 pub async fn to_read(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
-    actor.may(Action::Read)?;
-    let chat = app.store.chat(id).await?.filter(|chat| chat.role == Role::Chat);
+    let chat = app.store.chat(id).await?.filter(|chat| chat.role == Role::Chat && actor.sees(chat));
     chat.ok_or_else(|| Error::NotFound(format!("There is no chat \"{id}\". `toyon chats` lists them.")))
 }
 
@@ -48,9 +49,12 @@ pub async fn to_drive(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
 }
 
 /// As the person whose `marks` these are sees it.
-pub fn describe(chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
-    let read_seq = marks.read_seq.or((chat.owner_id == actor.user.id).then_some(0));
+pub fn describe(app: &App, chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
+    let read_seq = marks.read_seq.or(actor.has_part_in(&chat).then_some(0));
     api::Chat {
+        can_drive: actor.can(Action::Drive(&chat)),
+        watchers: app.presence.of(&chat.id),
+        approved_by: chat.status.approvers(&latest_checkpoint(&chat).commit).cloned().collect(),
         unread: read_seq.is_some_and(|seq| seq < chat.status.attention) && chat.status.archive == Archive::No,
         draft_version: marks.draft_version,
         has_draft: marks.has_draft,
@@ -76,6 +80,9 @@ pub fn describe(chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
         title: chat.title,
         owner: chat.owner_name,
         owner_id: chat.owner_id,
+        private: chat.private,
+        invited: chat.invited,
+        offered_to: chat.offered_to,
         project: chat.project_id,
         agent: chat.agent,
         last_seq: chat.last_seq,

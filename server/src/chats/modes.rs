@@ -1,11 +1,12 @@
 //! Changing a chat's mode, and approving its plan.
 
-use toyon_proto::api::{ApprovePlan, NewMessage, Sent};
+use toyon_proto::api::{ApprovePlan, AuditKind, NewMessage, Sent};
 use toyon_proto::event::{Attachment, Event, Mode};
 
 use super::{messages, to_drive};
 use crate::agents;
 use crate::app::App;
+use crate::audit;
 use crate::auth::Actor;
 use crate::error::{Error, Result};
 
@@ -52,5 +53,7 @@ pub async fn approve(
         mode: Some(mode),
         ..NewMessage::default()
     };
-    messages::send(app, actor, &chat.id, message).await
+    let sent = messages::send(app, actor, &chat.id, message).await?;
+    audit::record_in(app, actor, &chat.id, AuditKind::Approval, format!("Approved the plan in event {plan}")).await?;
+    Ok(sent)
 }

@@ -42,7 +42,7 @@ async fn is_at(app: &App, project: &Project, url: &str) -> bool {
 pub async fn project(app: &App, actor: &Actor, named: Option<&str>, from: Option<&str>) -> Result<Project> {
     let url = from.and_then(parse_link).map(|(url, _)| url);
     if let Some(named) = named {
-        let project = projects::find(app, named).await?;
+        let project = projects::to_read(app, actor, named).await?;
         return match url {
             Some(url) if !is_at(app, &project, &url).await => Err(Error::Invalid(format!(
                 "That address is not in {}'s repository. Leave out the project.",
@@ -54,13 +54,13 @@ pub async fn project(app: &App, actor: &Actor, named: Option<&str>, from: Option
     let url =
         url.ok_or_else(|| Error::Invalid("Name a project, or give the address of an issue or a pull request.".into()))?;
     for project in app.store.projects().await? {
-        if is_at(app, &project, &url).await {
+        if actor.sees_project(&project.id) && is_at(app, &project, &url).await {
             return Ok(project);
         }
     }
     actor
-        .may(Action::Administer)
-        .map_err(|_| Error::Forbidden("That repository is not a project here. Ask an admin to add it."))?;
+        .may(Action::AddProject)
+        .map_err(|_| Error::Forbidden("That repository is not one of your projects. Ask an admin to add it."))?;
     projects::add::add(app, actor, NewProject { location: url, ..Default::default() }).await
 }
 
@@ -76,7 +76,7 @@ pub async fn read(app: &App, actor: &Actor, project: &Project, from: &str, messa
             ));
         }
         // What a person has not pushed is theirs, as with `carry`.
-        let may_be_local = project.local && actor.may(Action::Administer).is_ok();
+        let may_be_local = project.local && actor.can(Action::Administer);
         let commits =
             Commits { reference: format!("refs/heads/{from}"), branch: Some(from.into()), pull: None, may_be_local };
         return Ok(Origin { title: message.text.trim().is_empty().then(|| headline(from)), commits: Some(commits) });
@@ -164,7 +164,7 @@ pub async fn list(app: &App, actor: &Actor, project: &Project) -> Result<Origins
     let acting = Acting::Reader(Some(&actor.user.id));
     let branches = async {
         let mut branches = Vec::new();
-        if project.local && actor.may(Action::Administer).is_ok() {
+        if project.local && actor.can(Action::Administer) {
             let listing =
                 Checkout::of(project).repo.git(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]);
             branches.extend(listing.text().await?.lines().map(String::from));

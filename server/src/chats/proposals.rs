@@ -53,6 +53,7 @@ pub async fn answer(
             project: Some(chat.project_id.clone()),
             agent: Some(chat.agent.clone()),
             profile: chat.profile.clone(),
+            private: Some(chat.private),
             message,
             ..NewChat::default()
         };

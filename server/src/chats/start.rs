@@ -5,7 +5,7 @@ use toyon_proto::api::{NewChat, NewMessage, Sent};
 use toyon_proto::event::{Branch, Checkpoint, Event, Pause};
 
 use super::origin::{self, Commits, Origin};
-use super::{messages, repo, title_of};
+use super::{messages, repo, title_of, to_drive};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::code::diff;
@@ -14,7 +14,7 @@ use crate::events::Status;
 use crate::ids::new_id;
 use crate::projects::{self, carry, parts, remote, trunk};
 use crate::store::{self, Project, Role};
-use crate::{agents, standby};
+use crate::{agents, budget, standby};
 
 const MAX_GROUP_BYTES: usize = 100;
 
@@ -49,9 +49,11 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat, pause: Option<Pause>)
         (first.as_ref().map(|first| first.id.clone()).unwrap_or_default(), first.map(Event::UserMessage));
     let _only_one = app.locks.lock("start", &request).await;
     if let Some(chat) = app.store.chat_for_request(&actor.user.id, &request).await? {
+        to_drive(app, actor, &chat).await?;
         return Ok(Sent { seq: app.log.append_all(&chat, Vec::from_iter(event)).await?, chat, message });
     }
 
+    budget::disk::require_room(app, &actor.user.id).await?;
     let mut notices = Vec::new();
     let trunk = match trunk::refresh(app, &project, remote::PATIENCE).await {
         Err(Error::Conflict(unreachable)) => {
@@ -76,6 +78,7 @@ pub async fn start(app: &App, actor: &Actor, new: NewChat, pause: Option<Pause>)
         profile,
         project_id: &project.id,
         owner_id: &actor.user.id,
+        private: new.private.unwrap_or(false),
         request: Some(&request),
         title: &title,
         agent,
@@ -127,6 +130,7 @@ pub async fn start_with_file(
         profile: None,
         project_id: &project.id,
         owner_id: &actor.user.id,
+        private: false,
         request: None,
         title,
         agent: &agents::default_for(app, &actor.user.id)?,

@@ -7,8 +7,11 @@ pub mod ssh;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use toyon_git::Repo;
+use toyon_proto::api::AuditKind;
 
 use crate::app::App;
+use crate::audit;
+use crate::auth::Actor;
 use crate::error::Result;
 use crate::ids::new_id;
 use crate::secrets;
@@ -50,11 +53,19 @@ impl Secret {
 pub enum Acting<'a> {
     /// To change something, a person has their own and the shared ones.
     As(&'a str),
-    /// All may read a project, so those of whoever added it do too.
+    /// All of a project's people may read it, so those of whoever added it do too.
     Reader(Option<&'a str>),
 }
 
 impl<'a> Acting<'a> {
+    /// For an address that nobody has vouched for.
+    pub fn without_others(self) -> Self {
+        match self {
+            Self::As(user) | Self::Reader(Some(user)) => Self::As(user),
+            Self::Reader(None) => Self::As(SHARED),
+        }
+    }
+
     fn holders(self, project: &'a Project) -> Vec<&'a str> {
         match self {
             Self::As(user) => vec![user, SHARED],
@@ -110,4 +121,9 @@ pub async fn save(
     app.store.set_git_credential(&row).await?;
     app.known.forget_failures();
     Ok(row)
+}
+
+pub async fn record(app: &App, actor: &Actor, verb: &str, row: &CredentialRow) -> Result<()> {
+    let whose = if row.user_id == SHARED { "the shared" } else { "their" };
+    audit::record(app, actor, AuditKind::Secret, format!("{verb} {whose} git credential for {}", row.address)).await
 }

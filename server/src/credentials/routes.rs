@@ -5,7 +5,7 @@ use toyon_proto::api::{GitCredential, NewGitCredential};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{SHARED, Secret, address, ssh};
+use super::{SHARED, Secret, address, record, ssh};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ async fn usable(app: &App, actor: &Actor) -> Result<impl Iterator<Item = Credent
 /// List your own git tokens and SSH keys, and the shared ones
 #[utoipa::path(get, path = "/git-credentials", responses((status = OK, body = Vec<GitCredential>)))]
 async fn list_git_credentials(State(app): State<App>, actor: Actor) -> Result<Json<Vec<GitCredential>>> {
-    actor.may(Action::StartChat)?;
+    actor.may(Action::Equip)?;
     Ok(Json(usable(&app, &actor).await?.map(describe).collect()))
 }
 
@@ -44,7 +44,7 @@ async fn add_git_credential(
     Json(new): Json<NewGitCredential>,
 ) -> Result<Json<GitCredential>> {
     let is_shared = new.shared.unwrap_or(false);
-    actor.may(if is_shared { Action::Administer } else { Action::StartChat })?;
+    actor.may(if is_shared { Action::Administer } else { Action::Equip })?;
     let holder = if is_shared { SHARED } else { &actor.user.id };
     let invalid = |problem: &str| Error::Invalid(problem.into());
     if serde_json::json!(new).to_string().len() > MAX_BYTES {
@@ -67,17 +67,21 @@ async fn add_git_credential(
         }
         (None, text) => ssh::pair(&app, text).await.map(|(private, public)| (Secret::Key(private), Some(public)))?,
     };
-    Ok(Json(describe(super::save(&app, holder, address, &secret, public_key).await?)))
+    let row = super::save(&app, holder, address, &secret, public_key).await?;
+    record(&app, &actor, "Set", &row).await?;
+    Ok(Json(describe(row)))
 }
 
 /// Forget a git token or an SSH key
 #[utoipa::path(delete, path = "/git-credentials/{id}", responses((status = NO_CONTENT)))]
 async fn remove_git_credential(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<StatusCode> {
-    actor.may(Action::StartChat)?;
+    actor.may(Action::Equip)?;
     let missing = || Error::NotFound("There is no such credential. `toyon credentials` lists them.".into());
-    if usable(&app, &actor).await?.find(|row| row.id == id).ok_or_else(missing)?.user_id == SHARED {
+    let row = usable(&app, &actor).await?.find(|row| row.id == id).ok_or_else(missing)?;
+    if row.user_id == SHARED {
         actor.may(Action::Administer)?;
     }
     app.store.remove_git_credential(&id).await?;
+    record(&app, &actor, "Removed", &row).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use toyon_proto::event::{Event, Numbered};
 
 use super::{key, subject};
+use crate::audit;
 use crate::error::{Error, Result};
 use crate::store::{Stored, Writing, now};
 
@@ -51,6 +52,7 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
 
     let (mut status, at) = (before.clone(), now());
     let (mut rows, mut subjects, mut is_activity) = (Vec::new(), HashMap::new(), false);
+    let (mut entries, mut sharing) = (Vec::new(), Vec::new());
     for event in events {
         let key = key::of(&event);
         if let (Some(key), None) = (&key, acknowledge)
@@ -58,10 +60,15 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
         {
             return nothing(Ok(seq));
         }
+        let entry = audit::of_event(&chat, &status, &event);
         match status.apply(last_seq + 1, &event) {
             Ok(()) => last_seq += 1,
             Err(_) if acknowledge.is_some() => continue,
             Err(refusal) => return refuse(refusal),
+        }
+        entries.extend(entry);
+        if matches!(event, Event::Shared { .. } | Event::TakenOver { .. }) {
+            sharing.push(event.clone());
         }
         // Looking at a chat wakes it, which must not move it up the list.
         is_activity |= !matches!(
@@ -81,6 +88,12 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
     for (key, row) in &rows {
         writing.insert(&chat, key.as_deref(), row).await?;
     }
+    for entry in entries {
+        writing.add_to_audit(entry).await?;
+    }
+    for event in &sharing {
+        writing.follow_sharing(&chat, event).await?;
+    }
     for (subject, seq) in subjects {
         writing.set_latest(&chat, &subject, seq).await?;
     }
@@ -88,5 +101,10 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
         .set_head(&chat, last_seq, &status, rows.iter().map(|(_, row)| row.json.len()).sum(), is_activity.then_some(at))
         .await?;
     let events = rows.into_iter().map(|(_, row)| row).collect();
-    Ok(Written { chat, events, status_changed: status != before, result: Ok(acknowledge.unwrap_or(last_seq)) })
+    Ok(Written {
+        chat,
+        events,
+        status_changed: status != before || !sharing.is_empty(),
+        result: Ok(acknowledge.unwrap_or(last_seq)),
+    })
 }

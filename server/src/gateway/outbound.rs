@@ -25,15 +25,39 @@ use crate::workers::{Duty, Worker};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(20);
 
+/// A destination that the rules close, and the entries that would open it.
+pub(super) struct Closed {
+    host: String,
+    port: u16,
+    allow: Vec<String>,
+}
+
 pub async fn serve(app: App, worker: Arc<Worker>, stream: UnixStream) -> Result<()> {
     let rules_changed = worker.outbound();
+    let answer = async |request| {
+        let network = app.network().await?;
+        let Closed { host, port, allow } =
+            match forward(network, &rules_of(&app, network, &worker).await?, &rules_changed, request).await? {
+                Ok(response) => return Ok(response),
+                Err(closed) => closed,
+            };
+        let refusal =
+            format!("Toyon does not let this container reach {host}:{port}. An admin can allow it in the chat.\n");
+        if let Some(chat) = worker.chat().filter(|_| host.len() < 256 && worker.is_news(&refusal)) {
+            let _ = app.log.append(chat, Event::OutboundRefused { host, port, allow }).await;
+        }
+        Ok((StatusCode::FORBIDDEN, refusal).into_response())
+    };
     let service = hyper::service::service_fn(|request| async {
-        let failed = |error| (StatusCode::BAD_GATEWAY, format!("Toyon's proxy: {error:#}\n")).into_response();
-        Ok::<_, Infallible>(forward(&app, &worker, &rules_changed, request).await.unwrap_or_else(failed))
+        Ok::<_, Infallible>(answer(request).await.unwrap_or_else(failure))
     });
     let connection =
         hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades();
     Ok(rules_changed.run_until_cancelled(connection).await.unwrap_or(Ok(()))?)
+}
+
+pub(super) fn failure(error: anyhow::Error) -> Response {
+    (StatusCode::BAD_GATEWAY, format!("Toyon's proxy: {error:#}\n")).into_response()
 }
 
 async fn rules_of(app: &App, network: &HostNetwork, worker: &Worker) -> Result<Rules> {
@@ -46,13 +70,12 @@ async fn rules_of(app: &App, network: &HostNetwork, worker: &Worker) -> Result<R
     Ok(network.rules.within(&outbound))
 }
 
-async fn forward(
-    app: &App,
-    worker: &Worker,
+pub(super) async fn forward(
+    network: &HostNetwork,
+    rules: &Rules,
     rules_changed: &CancellationToken,
     mut request: Request<Incoming>,
-) -> Result<Response> {
-    let network = app.network().await?;
+) -> Result<Result<Response, Closed>> {
     let is_tunnel = request.method() == Method::CONNECT;
     // TRACE would echo the credentials of the host's proxy.
     let is_plain = request.uri().scheme_str() == Some("http") && request.method() != Method::TRACE;
@@ -62,16 +85,9 @@ async fn forward(
     let proxy =
         network.proxy.intercept(&format!("{}://{host}:{port}", if is_tunnel { "https" } else { "http" }).parse()?);
 
-    let addresses = match permitted(&rules_of(app, network, worker).await?, &host, port, proxy.is_some()).await? {
+    let addresses = match permitted(rules, &host, port, proxy.is_some()).await? {
         Ok(addresses) => addresses,
-        Err(allow) => {
-            let refusal =
-                format!("Toyon does not let this container reach {host}:{port}. An admin can allow it in the chat.\n");
-            if let Some(chat) = worker.chat().filter(|_| host.len() < 256 && worker.is_news(&refusal)) {
-                let _ = app.log.append(chat, Event::OutboundRefused { host, port, allow }).await;
-            }
-            return Ok((StatusCode::FORBIDDEN, refusal).into_response());
-        }
+        Err(allow) => return Ok(Err(Closed { host, port, allow })),
     };
     let mut client = relay::take_upgrade(&mut request);
     let stream = match &proxy {
@@ -87,7 +103,7 @@ async fn forward(
     if proxy.is_none() {
         if let Some(client) = client.take_if(|_| is_tunnel) {
             tokio::spawn(rules_changed.clone().run_until_cancelled_owned(relay::splice(client, async { Ok(stream) })));
-            return Ok(StatusCode::OK.into_response());
+            return Ok(Ok(StatusCode::OK.into_response()));
         }
         *request.uri_mut() = request.uri().path_and_query().cloned().map_or_else(Uri::default, Uri::from);
     }
@@ -99,30 +115,11 @@ async fn forward(
     if let Some(tunnel) = relay::finish(client.filter(|_| upgraded), &mut response) {
         tokio::spawn(rules_changed.clone().run_until_cancelled_owned(tunnel));
     }
-    Ok(response.map(Body::new))
-}
-
-/// For the server's own request to an address that a user gave. It reaches no more than their worker could.
-pub async fn client_for(app: &App, url: &url::Url) -> Result<reqwest::Client> {
-    let network = app.network().await?;
-    let (host, port) = url.host_str().zip(url.port_or_known_default()).context("no host")?;
-    let proxy = network.proxy.intercept(&format!("{}://{host}:{port}", url.scheme()).parse()?);
-    let closed = || format!("This server may not reach {host}:{port}. An admin can add it to outbound.allow.");
-    let addresses = permitted(&network.rules, host, port, proxy.is_some()).await?.ok().with_context(closed)?;
-    let client =
-        reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(CONNECT_LIMIT).no_proxy();
-    let client = match proxy {
-        None => client.resolve_to_addrs(host, &addresses),
-        Some(proxy) => {
-            let through = reqwest::Proxy::all(proxy.uri().to_string())?;
-            client.proxy(proxy.basic_auth().cloned().into_iter().fold(through, reqwest::Proxy::custom_http_auth))
-        }
-    };
-    Ok(client.build()?)
+    Ok(Ok(response.map(Body::new)))
 }
 
 /// The addresses that may be dialled. If the destination is closed, the inner error has the entries that would open it.
-async fn permitted(
+pub(super) async fn permitted(
     rules: &Rules,
     host: &str,
     port: u16,

@@ -1,13 +1,14 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{Accepted, Access, Allow, Outbound};
+use toyon_proto::api::{Accepted, Access, Allow, AuditKind, Outbound};
 use toyon_proto::event::Event;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Allowed;
 use crate::app::App;
+use crate::audit;
 use crate::auth::{Action, Actor};
 use crate::chats::to_read;
 use crate::error::{Error, Result};
@@ -43,9 +44,16 @@ async fn set_outbound(
     Json(outbound): Json<Outbound>,
 ) -> Result<StatusCode> {
     actor.may(Action::Administer)?;
-    let project = projects::find(&app, &id).await?;
+    let project = projects::to_read(&app, &actor, &id).await?;
     let _only_one = app.locks.lock("outbound", &project.id).await;
     store(&app, &project.id, outbound.access, &outbound.allow).await?;
+    audit::record(
+        &app,
+        &actor,
+        AuditKind::Setting,
+        format!("Set the outbound rules of {} to {}", project.name, serde_json::json!(outbound)),
+    )
+    .await?;
     app.workers
         .all()
         .iter()

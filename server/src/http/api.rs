@@ -8,7 +8,7 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use toyon_proto::api::{Health, Notification, Problem, StopServer, TerminalNews, TerminalSize};
+use toyon_proto::api::{AuditKind, Health, Notification, Problem, StopServer, TerminalNews, TerminalSize};
 use toyon_proto::settings;
 use tracing::Instrument;
 use utoipa::OpenApi;
@@ -18,23 +18,30 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::app::App;
-use crate::auth::{self, Action, Actor};
+use crate::auth::{Action, Actor};
+use crate::budget::load;
 use crate::error::{Error, Result};
 use crate::serve::Stop;
 use crate::{
-    accounts, agents, chats, code, credentials, gateway, landing, notifications, projects, pulls, search, spend,
-    uploads,
+    accounts, agents, audit, chats, code, credentials, gateway, landing, managed, notifications, people, preview,
+    projects, pulls, search, sign_in, spend, triggers, uploads,
 };
 
 const MAX_BODY_BYTES: usize = 2 << 20;
 
 #[derive(OpenApi)]
-#[openapi(info(title = "Toyon"), security(("token" = [])), components(schemas(Problem, Notification, TerminalNews, TerminalSize)))]
+#[openapi(info(title = "Toyon"), security(("token" = [])), components(schemas(Problem, AuditKind, Notification, TerminalNews, TerminalSize)))]
 struct Root;
 
 fn documented_routes() -> OpenApiRouter<App> {
     let routes = OpenApiRouter::new()
-        .merge(auth::routes::routes())
+        .merge(sign_in::routes())
+        .merge(people::routes::routes())
+        .merge(audit::routes::routes())
+        .merge(triggers::routes::routes())
+        .merge(preview::links::routes())
+        .routes(routes!(load::show_load))
+        .routes(routes!(managed::show_policy))
         .merge(agents::routes::routes())
         .merge(accounts::routes::routes())
         .merge(spend::routes::routes())
@@ -82,6 +89,8 @@ pub fn router() -> Router<App> {
         .route("/api/{*rest}", any(unknown))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn(run_to_completion))
+        // After the layer, which would put its secret in the log.
+        .route("/shared/{code}", get(preview::links::open))
 }
 
 /// An operation is not abandoned halfway because its client left, and every failure has the same shape.

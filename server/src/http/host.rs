@@ -13,6 +13,7 @@ use crate::config::Config;
 use crate::error::Error;
 
 pub struct Host {
+    pub scheme: &'static str,
     pub name: String,
     /// As the client sees it.
     pub port: u16,
@@ -38,11 +39,31 @@ impl Host {
             }
             _ => return Err(unknown()),
         };
-        Ok(Self { port: authority.port_u16().unwrap_or(80), preview, name })
+        let is_secure = headers.get(super::front::FORWARDED_PROTO).is_some_and(|scheme| scheme == "https");
+        let (scheme, usual_port) = if is_secure { ("https", 443) } else { ("http", 80) };
+        Ok(Self { scheme, port: authority.port_u16().unwrap_or(usual_port), preview, name })
     }
 
     pub fn origin(&self) -> String {
-        format!("http://{}:{}", self.name, self.port)
+        origin(self.scheme, &self.name, self.port)
+    }
+
+    fn is_loopback(&self) -> bool {
+        let address = self.name.trim_matches(['[', ']']).parse::<IpAddr>();
+        self.name == "localhost" || address.is_ok_and(|address| address.is_loopback())
+    }
+
+    /// The app's address, for a link that is opened elsewhere.
+    pub fn app_url(&self, config: &Config) -> String {
+        if self.is_loopback() || config.front.url.is_some() { config.app_url(self.port) } else { self.origin() }
+    }
+}
+
+/// As a browser spells it.
+pub fn origin(scheme: &str, name: &str, port: u16) -> String {
+    match (scheme, port) {
+        ("http", 80) | ("https", 443) => format!("{scheme}://{name}"),
+        _ => format!("{scheme}://{name}:{port}"),
     }
 }
 

@@ -20,8 +20,8 @@ pub async fn serve(host: Host, uri: Uri) -> Response {
     };
     // Above all, nothing in an agent's reply can load anything from elsewhere. The editor and the terminal write styles.
     let policy = format!(
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-src http://*.{0}:* http://{0}:*; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
-        host.name
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-src {1}://*.{0}:* {1}://{0}:*; object-src 'none'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+        host.name, host.scheme
     );
     let kind = mime_guess::from_path(file.path()).first_or_octet_stream();
     let headers = [
@@ -31,7 +31,8 @@ pub async fn serve(host: Host, uri: Uri) -> Response {
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (REFERRER_POLICY, "strict-origin"),
     ];
-    (headers, file.contents()).into_response()
+    // A preview that opens the app in a window gets no handle on it.
+    (headers, [("cross-origin-opener-policy", "same-origin")], file.contents()).into_response()
 }
 
 /// What runs in every page of a preview.

@@ -50,6 +50,8 @@ pub struct Attempt {
     trunk: Trunk,
     /// It only updates a pull request, which is as good on a later trunk.
     is_proposal: bool,
+    /// Its files must not reach another chat's repository unless they land.
+    is_private: bool,
     progress: Arc<Mutex<Progress>>,
     task: AbortOnDropHandle<()>,
 }
@@ -75,6 +77,7 @@ impl Attempt {
             onto: onto.clone(),
             trunk: trunk.clone(),
             is_proposal: trunk.route == Route::Pr && entry.landing.pull.is_none() && !trunk.settings.land.automerge,
+            is_private: entry.chat.private,
             progress,
             task: AbortOnDropHandle::new(tokio::spawn(run)),
         }
@@ -93,6 +96,7 @@ impl Attempt {
     pub fn leaves(&self) -> Option<Onto> {
         match &*self.progress.lock().expect("never poisoned") {
             Progress { outcome: Some(Err(_)), .. } => Some(self.onto.clone()),
+            _ if self.is_private => None,
             Progress { candidate, .. } => {
                 Some(Onto { commit: candidate.clone()?, chat: Some(self.key.0.clone()), ahead: self.onto.ahead + 1 })
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use toyon_git::{Identity, Repo};
 
 use super::Entry;
@@ -26,7 +26,7 @@ pub struct Author {
 impl Author {
     /// In their own checkout, the server's owner is whoever git takes them for there.
     pub async fn of(Entry { app, project, landing, .. }: &Entry, trunk: &Trunk) -> Result<Self> {
-        let user = app.store.user(&landing.by.id).await?.context("an unknown user")?;
+        let user = app.store.user(&landing.by.id).await?;
         let checkout = if project.local { Checkout::of(project).settings().await? } else { HashMap::new() };
         let own = |key: &str| checkout.get(key).filter(|_| user.id == app.owner_id).cloned();
         let Identity { name, email } = auth::git_identity(&user);

@@ -51,7 +51,7 @@ impl Fresh {
 
     async fn start_in(Place { app, project, chat, trunk, copy_id }: Place<'_>, tree: &str, head: &str) -> Result<Self> {
         let repo = repo::open(app, &chat.id);
-        let owner = app.store.user(&chat.owner_id).await?.context("an unknown user")?;
+        let owner = app.store.user(&chat.owner_id).await?;
         let commit = repo.timeless_commit(tree, &[&trunk.commit, head]).await?;
         let settings = trunk.settings.for_chat(settings::at(app, &repo, project, &commit).await?);
         let needed = inputs::prepare_key(app, &repo, &commit, &settings).await?;

@@ -10,6 +10,7 @@ mod findings;
 mod fresh;
 mod hooks;
 pub mod intent;
+pub mod permission;
 mod queue;
 pub mod routes;
 mod secrets;

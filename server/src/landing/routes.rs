@@ -1,13 +1,13 @@
 use axum::Json;
 use axum::extract::{Path, State};
-use toyon_proto::api::{Accepted, Land, LandingDraft, LandingPlan, QueueEntry};
+use toyon_proto::api::{Accepted, Approve, Land, LandingDraft, LandingPlan, QueueEntry};
 use toyon_proto::event::Event;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{draft, start};
+use super::{draft, permission, start};
 use crate::app::App;
-use crate::auth::{Action, Actor};
+use crate::auth::Actor;
 use crate::chats;
 use crate::error::{Error, Result};
 use crate::projects::{self, remote, trunk};
@@ -18,6 +18,7 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(plan_landing, land, withdraw_landing))
         .routes(routes!(draft_landing))
+        .routes(routes!(approve_landing))
         .routes(routes!(run_check))
         .routes(routes!(sync))
         .routes(routes!(list_queue))
@@ -46,7 +47,7 @@ async fn land(
 /// Take a chat out of the landing queue. Ends as the landing does
 #[utoipa::path(delete, path = "/chats/{id}/land", responses((status = OK, body = Accepted)))]
 async fn withdraw_landing(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Accepted>> {
-    chats::to_drive(&app, &actor, &id).await?;
+    permission::to_prepare(&app, &actor, &id).await?;
     Ok(Json(Accepted { seq: app.log.append(&id, Event::WithdrawalRequested { by: actor.person() }).await? }))
 }
 
@@ -58,9 +59,20 @@ async fn draft_landing(
     Path(id): Path<String>,
     Json(LandingDraft { message, recap }): Json<LandingDraft>,
 ) -> Result<Json<Accepted>> {
-    chats::to_drive(&app, &actor, &id).await?;
+    permission::to_prepare(&app, &actor, &id).await?;
     let (message, recap) = (draft::checked(message)?, draft::checked(recap)?);
     Ok(Json(Accepted { seq: app.log.append(&id, Event::LandingDrafted { message, recap, by: actor.person() }).await? }))
+}
+
+/// Approve a chat's files for landing
+#[utoipa::path(post, path = "/chats/{id}/approvals", responses((status = OK, body = Accepted)))]
+async fn approve_landing(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<String>,
+    Json(Approve { checkpoint }): Json<Approve>,
+) -> Result<Json<Accepted>> {
+    Ok(Json(Accepted { seq: permission::approve(&app, &actor, &id, checkpoint).await? }))
 }
 
 /// Run the project's check in the chat's own container. Ends in a `check` that is not running
@@ -103,13 +115,12 @@ async fn sync(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> R
     Ok(Json(Accepted { seq: app.log.append(&id, Event::SyncRequested { onto: trunk.commit }).await? }))
 }
 
-/// List a project's landing queue, in order
+/// List a project's landing queue, in order, less other people's private chats
 #[utoipa::path(get, path = "/projects/{id}/queue", responses((status = OK, body = Vec<QueueEntry>)))]
 async fn list_queue(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Vec<QueueEntry>>> {
-    actor.may(Action::Read)?;
     let describe = |Chat { id, title, status, .. }| {
         status.landing.map(|landing| QueueEntry { chat: id, title, by: landing.by, step: landing.step })
     };
-    let chats = app.store.landing_chats(&projects::find(&app, &id).await?.id).await?;
-    Ok(Json(chats.into_iter().filter_map(describe).collect()))
+    let chats = app.store.landing_chats(&projects::to_read(&app, &actor, &id).await?.id).await?;
+    Ok(Json(chats.into_iter().filter(|chat| actor.sees(chat)).filter_map(describe).collect()))
 }

@@ -5,9 +5,9 @@ use toyon_proto::api::{Land, LandingPlan};
 use toyon_proto::event::{Event, WarningKind};
 use toyon_proto::settings::Route;
 
-use super::{draft, findings};
+use super::{draft, findings, permission};
 use crate::app::App;
-use crate::auth::Actor;
+use crate::auth::{Action, Actor};
 use crate::chats::{self, latest_checkpoint, repo};
 use crate::credentials::Acting;
 use crate::error::{Error, Result};
@@ -21,10 +21,9 @@ pub async fn plan(app: &App, actor: &Actor, chat: &str) -> Result<LandingPlan> {
     let trunk = trunk::known(app, &project).await?;
     let land = &trunk.settings.land;
     let (findings, draft) = tokio::try_join!(findings::of(app, &repo, &work, land.method), draft::of(app, &chat))?;
-    let pushed = match chat.status.open_pull().and(chat.status.branch.as_ref()) {
-        Some(branch) => repo.tree_of(&branch.work).await? == work.tree,
-        None => false,
-    };
+    let reason = |allowed: Result<()>| allowed.err().map(|refusal| refusal.to_string());
+    let refusal = reason(permission::require_for_landing(app, actor, &project, &trunk, &chat).await);
+    let merge_refusal = reason(permission::require_for_merge(app, actor, &project, &chat).await);
     let mut needs_token = None;
     if trunk.route == Route::Pr
         && let Ok(Some(site)) = forge::site(app, &project).await
@@ -44,14 +43,18 @@ pub async fn plan(app: &App, actor: &Actor, chat: &str) -> Result<LandingPlan> {
         recap: draft.recap,
         edited: draft.is_edited,
         warnings: findings.warnings.clone(),
-        pushed,
+        pushed: permission::is_pushed(app, &chat).await?,
+        needs_approval: project.needs_approval,
+        can_approve: actor.can(Action::Approve),
         needs_token,
+        refusal,
+        merge_refusal,
     })
 }
 
 /// Returns the number of its `landing_started`, or of the `landed` of a pull request that turns out to be merged.
 pub async fn land(app: &App, actor: &Actor, id: &str, request: Land) -> Result<u64> {
-    chats::to_drive(app, actor, id).await?;
+    permission::to_prepare(app, actor, id).await?;
     let (message, recap) = (draft::checked(request.message)?, draft::checked(request.recap)?);
     let _only_one = app.locks.lock("land", id).await;
     let before = app.store.known_chat(id).await?;
@@ -91,6 +94,7 @@ pub async fn land(app: &App, actor: &Actor, id: &str, request: Land) -> Result<u
         return merged.ok_or_else(nothing);
     }
 
+    permission::require_for_landing(app, actor, &project, &trunk, &chat).await?;
     let warnings = findings::of(app, &repo, &checkpoint, trunk.settings.land.method).await?.warnings.clone();
     let secret = warnings.iter().find(|warning| warning.kind == WarningKind::Secret);
     if let Some(secret) = secret.filter(|_| request.allow_secrets != Some(true)) {

@@ -8,10 +8,11 @@ use url::Url;
 
 use super::{Pusher, webhook};
 use crate::app::App;
-use crate::gateway;
+use crate::gateway::{Fence, fence};
 use crate::store::Subscription;
 
 pub const TRIES: u32 = 4;
+const REQUEST_LIMIT: Duration = Duration::from_secs(20);
 const LONGEST_WAIT: Duration = Duration::from_mins(5);
 
 /// To each of their devices, and their webhook.
@@ -46,7 +47,9 @@ fn accepted(status: StatusCode) -> Result<()> {
 
 async fn send(app: &App, request: axum::http::Request<Vec<u8>>, tries: u32) -> Result<StatusCode> {
     let request = reqwest::Request::try_from(request)?;
-    let client = gateway::client_for(app, request.url()).await?;
+    fence::addresses(app, request.url()).await?;
+    let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(REQUEST_LIMIT);
+    let client = client.proxy(Fence::of(app).await?.proxy.clone()).build()?;
     let mut tried = 0;
     loop {
         tried += 1;

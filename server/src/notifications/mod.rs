@@ -1,4 +1,4 @@
-//! Tells a chat's owner when it asks, finishes or fails, unless they have seen that for themselves.
+//! Tells a chat's owner, and those they invited, when it asks, finishes or fails, unless they have seen that for themselves.
 
 mod deliver;
 mod push;
@@ -8,12 +8,13 @@ mod webhook;
 use std::time::Duration;
 
 use futures::StreamExt;
-use toyon_proto::api::{ChatState, CheckState, Notification, NotificationKind};
+use toyon_proto::api::{ChatState, CheckState, Delivery, Notification, NotificationKind};
 use toyon_proto::event::{CommandState, Event, TurnOutcome};
 use toyon_proto::text::one_line;
 
 pub use self::push::Pusher;
 use crate::app::App;
+use crate::auth::Actor;
 use crate::chats::latest_checkpoint;
 use crate::events::Archive;
 use crate::store::Chat;
@@ -38,20 +39,37 @@ async fn notify(app: &App, chat: &str, seq: u64) -> anyhow::Result<()> {
     if chat.status.attention != seq || !app.store.mark_notified(&chat.id, seq).await? {
         return Ok(());
     }
-    let is_unread = app.store.marks(&chat.owner_id, &chat.id).await?.read_seq < Some(seq);
-    if let Some((kind, body)) =
-        app.store.event_at(&chat.id, seq).await?.filter(|_| is_unread).and_then(|event| describe(&chat, event))
-    {
-        let (title, url) = (chat.title.clone(), format!("/chats/{}?at={seq}", chat.id));
-        let notification =
-            Notification { kind, chat: Some(chat.id.clone()), title, body: one_line(&body, MAX_BODY_CHARS), url };
-        for delivery in deliver::to_user(app, &chat.owner_id, &notification, deliver::TRIES).await? {
-            delivery
-                .error
-                .inspect(|error| tracing::warn!(to = delivery.to, "a notification was not delivered: {error}"));
+    let Some((kind, body)) = app.store.event_at(&chat.id, seq).await?.and_then(|event| describe(&chat, event)) else {
+        return Ok(());
+    };
+    let (title, url) = (chat.title.clone(), format!("/chats/{}?at={seq}", chat.id));
+    let notification =
+        Notification { kind, chat: Some(chat.id.clone()), title, body: one_line(&body, MAX_BODY_CHARS), url };
+    for user in [&chat.owner_id].into_iter().chain(chat.invited.iter().map(|person| &person.id)) {
+        let can_read = Actor::on_behalf_of(app, user).await.is_ok_and(|actor| actor.sees(&chat));
+        if can_read && app.store.marks(user, &chat.id).await?.read_seq < Some(seq) {
+            tokio::spawn(send(app.clone(), user.clone(), notification.clone()));
         }
     }
     Ok(())
+}
+
+/// For a request from one person to another.
+pub fn ask(app: &App, user: &str, chat: &Chat, body: String) {
+    let (title, url) = (chat.title.clone(), format!("/chats/{}", chat.id));
+    let notification = Notification { kind: NotificationKind::Asks, chat: Some(chat.id.clone()), title, body, url };
+    tokio::spawn(send(app.clone(), user.into(), notification));
+}
+
+async fn send(app: App, user: String, notification: Notification) {
+    match deliver::to_user(&app, &user, &notification, deliver::TRIES).await {
+        Ok(deliveries) => {
+            for Delivery { to, error } in deliveries {
+                error.inspect(|error| tracing::warn!(to, "a notification was not delivered: {error}"));
+            }
+        }
+        Err(error) => tracing::warn!("no notification was sent: {error:#}"),
+    }
 }
 
 /// Nothing if the chat has moved on since `event`.

@@ -26,6 +26,7 @@ pub fn routes() -> OpenApiRouter<App> {
 /// Show how the caller is notified
 #[utoipa::path(get, path = "/notifications", responses((status = OK, body = Notifications)))]
 async fn show_notifications(State(app): State<App>, actor: Actor) -> Result<Json<Notifications>> {
+    actor.may(Action::Personalise)?;
     let own = app.store.subscriptions(&actor.user.id).await?.into_iter().find(|device| device.token_id == actor.token);
     Ok(Json(Notifications {
         push_key: Pusher::of(&app).await?.public_key(),
@@ -36,10 +37,10 @@ async fn show_notifications(State(app): State<App>, actor: Actor) -> Result<Json
 
 /// Only those who can own a chat have anything to be told.
 async fn check_destination(app: &App, actor: &Actor, url: &str) -> Result<()> {
-    actor.may(Action::StartChat)?;
+    actor.may(Action::Equip)?;
     let url = Url::parse(url).ok().filter(|parsed| url.len() <= 2048 && ["http", "https"].contains(&parsed.scheme()));
     let url = url.ok_or_else(|| Error::Invalid("Give a whole address, which starts with https://.".into()))?;
-    gateway::client_for(app, &url).await.map(drop).map_err(|error| Error::Invalid(format!("{error:#}")))
+    gateway::fence::addresses(app, &url).await.map(drop).map_err(|error| Error::Invalid(format!("{error:#}")))
 }
 
 /// Push to this device, for as long as the caller's token lasts
@@ -65,6 +66,7 @@ async fn subscribe(
 /// Stop pushing to this device
 #[utoipa::path(delete, path = "/notifications/push", responses((status = NO_CONTENT)))]
 async fn unsubscribe(State(app): State<App>, actor: Actor) -> Result<StatusCode> {
+    actor.may(Action::Personalise)?;
     app.store.unsubscribe(&actor.token, None).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -85,6 +87,7 @@ async fn set_webhook(
 /// Remove the caller's webhook
 #[utoipa::path(delete, path = "/notifications/webhook", responses((status = NO_CONTENT)))]
 async fn remove_webhook(State(app): State<App>, actor: Actor) -> Result<StatusCode> {
+    actor.may(Action::Personalise)?;
     app.store.remove_webhook(&actor.user.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -92,6 +95,7 @@ async fn remove_webhook(State(app): State<App>, actor: Actor) -> Result<StatusCo
 /// Send a test to each of the caller's devices, and their webhook
 #[utoipa::path(post, path = "/notifications/test", responses((status = OK, body = Vec<Delivery>)))]
 async fn test_notifications(State(app): State<App>, actor: Actor) -> Result<Json<Vec<Delivery>>> {
+    actor.may(Action::Personalise)?;
     let (title, body) = ("Toyon".into(), "You will be told here when a chat asks, finishes or fails.".into());
     let test = Notification { kind: NotificationKind::Test, chat: None, title, body, url: "/".into() };
     Ok(Json(deliver::to_user(&app, &actor.user.id, &test, 1).await?))

@@ -1,7 +1,7 @@
 //! Who may see a preview: the holder of its cookie, from its own pages or from the app.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::extract::Query;
 use axum::http::header::{CACHE_CONTROL, LOCATION, REFERRER_POLICY, SET_COOKIE};
@@ -10,15 +10,15 @@ use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
-use super::{Address, cookies, leases};
+use super::{Address, cookies, leases, links};
 use crate::app::App;
-use crate::auth::{Action, Actor, Audience};
+use crate::auth::{Actor, Audience, streams};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::http::Host;
 use crate::memo::Memo;
-use crate::reconciler;
-use crate::store::Chat;
+use crate::store::{Chat, in_time, now};
+use crate::{chats, reconciler};
 
 pub const ENTRY_PATH: &str = "/__toyon/enter";
 
@@ -30,16 +30,27 @@ const RECHECK_AFTER: Duration = Duration::from_mins(1);
 #[derive(Default)]
 pub struct Visitors(Memo<Arc<Visitor>>);
 
-struct Visitor {
-    actor: Arc<Actor>,
+pub struct Visitor {
+    /// What its cookie rests on: a token's id, or a link's after `links::PREFIX`.
+    pass: String,
     audience: String,
-    checked: Instant,
-    /// Any revocation since then means checking again.
-    revocations: u64,
+    /// When to ask the database again.
+    trusted_until: i64,
+    /// Any change of rights since then also means asking again.
+    changes: u64,
+}
+
+/// Until when `pass` opens the preview of `chat`, if nothing changes.
+async fn check(app: App, pass: String, chat: String) -> Result<i64> {
+    if let Some(link) = pass.strip_prefix(links::PREFIX) {
+        return links::check(&app, link, &chat).await;
+    }
+    let actor = Actor::holding_token(&app, &pass).await?;
+    chats::to_read(&app, &actor, &chat).await.map(|_| actor.expires_at())
 }
 
 /// `framed_by` is the user agent, if the preview is for a frame in a page at `host`.
-pub async fn entry_url(app: &App, actor: &Actor, chat: &Chat, host: &Host, framed_by: Option<&str>) -> Result<String> {
+pub async fn entry_url(app: &App, pass: &str, chat: &Chat, host: &Host, framed_by: Option<&str>) -> Result<String> {
     // A frame gets no cookies unless it is the same site as its page, and WebKit takes every name under `localhost`
     // for a site of its own. Another port of the page's own name always works.
     let is_same_site = |browser: &str| {
@@ -47,10 +58,10 @@ pub async fn entry_url(app: &App, actor: &Actor, chat: &Chat, host: &Host, frame
         host.name == app.config.host && !(is_webkit && host.name.ends_with(".localhost"))
     };
     let address = match app.config.previews.wildcard && framed_by.is_none_or(is_same_site) {
-        true => Address::by_name(&app.config, chat.id.clone(), host.port),
-        false => Address::by_port(&app.config, &host.name, leases::take(app, chat).await?),
+        true => Address::by_name(&app.config, chat.id.clone(), host.scheme, host.port),
+        false => Address::by_port(&app.config, host, leases::take(app, chat).await?),
     };
-    let ticket = app.tokens.sign(&actor.token, Audience::PreviewTicket(address.audience()), TICKET_LIFETIME);
+    let ticket = app.tokens.sign(pass, Audience::PreviewTicket(address.audience()), TICKET_LIFETIME);
     Ok(format!("{}{ENTRY_PATH}?ticket={ticket}", address.origin))
 }
 
@@ -64,14 +75,17 @@ struct Entry {
 /// Exchanges a ticket for the cookie.
 pub async fn enter(app: &App, address: &Address, request: &Parts) -> Result<Response> {
     let Query(entry) = Query::<Entry>::try_from_uri(&request.uri).map_err(|_| Error::Unauthenticated)?;
-    let actor = Actor::from_token(app, &entry.ticket, Audience::PreviewTicket(address.audience())).await?;
+    let pass =
+        app.tokens.verify(&entry.ticket, Audience::PreviewTicket(address.audience())).ok_or(Error::Unauthenticated)?;
+    check(app.clone(), pass.clone(), address.chat.clone()).await?;
     // A chat made from a spare may still be catching up with the trunk.
     reconciler::catch_up(app, &address.chat).await?;
 
     let audience = Audience::PreviewCookie(address.audience());
     let name = cookies::own_name(address);
-    let cookie =
-        format!("{name}={}; Path=/; HttpOnly; SameSite=Lax", app.tokens.sign(&actor.token, audience, COOKIE_LIFETIME));
+    let (value, secure) =
+        (app.tokens.sign(&pass, audience, COOKIE_LIFETIME), if address.is_secure() { "; Secure" } else { "" });
+    let cookie = format!("{name}={value}; Path=/; HttpOnly; SameSite=Lax{secure}");
     // Resolved as a browser would, so that nothing leads off the preview.
     let route = entry.to.and_then(|to| url::Url::parse(&address.origin).ok()?.join(&to).ok());
     let route = route.as_ref().map(url::Url::as_str).filter(|url| address.path_of(url).is_some()).unwrap_or("/");
@@ -86,7 +100,7 @@ pub async fn enter(app: &App, address: &Address, request: &Parts) -> Result<Resp
     Ok(response)
 }
 
-pub async fn admit(app: &App, address: &Address, request: &Parts) -> Result<Arc<Actor>> {
+pub async fn admit(app: &App, address: &Address, request: &Parts) -> Result<Arc<Visitor>> {
     if !is_from_itself(request, &app.config, address) {
         return Err(Error::Forbidden("A preview answers only its own pages."));
     }
@@ -96,35 +110,39 @@ pub async fn admit(app: &App, address: &Address, request: &Parts) -> Result<Arc<
     let name = cookies::own_name(address);
     // A sibling can plant cookies of the same name, so each is tried.
     for token in cookies::values(&request.headers, &name).take(8) {
-        if let Some(actor) = recognise(app, address.audience(), token).await {
-            actor.may(Action::Read)?;
+        if let Some(visitor) = recognise(app, address, token).await {
             address.lease.as_ref().inspect(|lease| lease.touch());
-            return Ok(actor);
+            return Ok(visitor);
         }
     }
     Err(Error::Unauthenticated)
 }
 
-async fn recognise(app: &App, audience: &str, token: &str) -> Option<Arc<Actor>> {
-    let (visitors, revocations) = (&app.previews.visitors.0, app.tokens.revocation_count());
-    let is_fresh = |known: &Arc<Visitor>| {
-        known.audience == audience && known.revocations == revocations && known.checked.elapsed() < RECHECK_AFTER
-    };
+async fn recognise(app: &App, address: &Address, token: &str) -> Option<Arc<Visitor>> {
+    let (visitors, audience, changes) = (&app.previews.visitors.0, address.audience(), app.streams.change_count());
+    let is_fresh =
+        |known: &Arc<Visitor>| known.audience == audience && known.changes == changes && now() < known.trusted_until;
     if let Some(known) = visitors.get(token).filter(is_fresh) {
-        return Some(known.actor.clone());
+        return Some(known);
     }
-    let actor = Arc::new(Box::pin(Actor::from_token(app, token, Audience::PreviewCookie(audience))).await.ok()?);
-    visitors.set(
-        token,
-        Arc::new(Visitor { actor: actor.clone(), audience: audience.into(), checked: Instant::now(), revocations }),
-    );
-    Some(actor)
+    let pass = app.tokens.verify(token, Audience::PreviewCookie(audience))?;
+    let until = Box::pin(check(app.clone(), pass.clone(), address.chat.clone())).await.ok()?;
+    let visitor = Arc::new(Visitor {
+        pass,
+        audience: audience.into(),
+        trusted_until: until.min(in_time(RECHECK_AFTER)),
+        changes,
+    });
+    visitors.set(token, visitor.clone());
+    Some(visitor)
 }
 
-/// Finishes when the visitor's token is revoked, or the port goes to another chat.
-pub fn end_of_visit(app: &App, actor: &Actor, address: &Address) -> impl Future<Output = ()> + use<> {
-    let (revoked, lease) = (actor.revoked(app), address.lease.as_ref().map(|lease| lease.ended.clone()));
-    async move { lease.unwrap_or_default().run_until_cancelled(revoked).await.unwrap_or_default() }
+/// Finishes when the visitor may no longer see it, or the port goes to another chat.
+pub fn end_of_visit(app: &App, visitor: &Visitor, address: &Address) -> impl Future<Output = ()> + use<> {
+    let (pass, chat) = (visitor.pass.clone(), address.chat.clone());
+    let refused = Box::pin(streams::until_refused(app, move |app| check(app, pass.clone(), chat.clone())));
+    let lease = address.lease.as_ref().map(|lease| lease.ended.clone());
+    async move { lease.unwrap_or_default().run_until_cancelled(refused).await.unwrap_or_default() }
 }
 
 /// Previews are all one site to a browser, so it sends one's cookie with another's requests.

@@ -7,6 +7,7 @@ use axum::http::uri::PathAndQuery;
 
 use super::leases::Lease;
 use crate::config::Config;
+use crate::http::{Host, origin};
 
 /// `/__toyon/port/8000/users` is `/users` on the worker's port 8000. Being one origin, a page and its API need one
 /// sign-in, one public port and no CORS.
@@ -32,27 +33,32 @@ pub struct Target {
     pub path: PathAndQuery,
 }
 
-fn origin(host: &str, port: u16) -> String {
-    if port == 80 { format!("http://{host}") } else { format!("http://{host}:{port}") }
-}
-
 impl Address {
-    pub fn by_name(config: &Config, chat: String, port: u16) -> Self {
+    pub fn by_name(config: &Config, chat: String, scheme: &str, port: u16) -> Self {
         Self {
-            origin: origin(&format!("{chat}.{}", config.host), port),
-            app_origin: origin(&config.host, port),
+            origin: origin(scheme, &format!("{chat}.{}", config.host), port),
+            app_origin: origin(scheme, &config.host, port),
             chat,
             lease: None,
         }
     }
 
-    pub(super) fn by_port(config: &Config, host: &str, lease: Arc<Lease>) -> Self {
+    pub(super) fn by_port(config: &Config, host: &Host, lease: Arc<Lease>) -> Self {
+        let is_through_front = config.front.url.is_some() && host.name == config.host;
         Self {
-            origin: origin(host, lease.port),
-            app_origin: origin(host, config.port),
+            origin: origin(host.scheme, &host.name, lease.port),
+            app_origin: if is_through_front {
+                config.app_url(config.port)
+            } else {
+                origin(host.scheme, &host.name, config.port)
+            },
             chat: lease.chat.clone(),
             lease: Some(lease),
         }
+    }
+
+    pub(super) fn is_secure(&self) -> bool {
+        self.origin.starts_with("https:")
     }
 
     /// What its tickets and cookies are for.
@@ -103,7 +109,7 @@ mod tests {
 
     #[test]
     fn loopback_urls_become_the_previews_and_lead_back() {
-        let address = Address::by_name(&Config::default(), "c".into(), 1);
+        let address = Address::by_name(&Config::default(), "c".into(), "http", 1);
         let publish = |url| address.publish(url, 21000).map(|url| url.replace("http://c.toyon.localhost:1", "@"));
         assert_eq!(publish("http://localhost:21000/a?b").unwrap(), "@/a?b");
         assert_eq!(publish("http://[::1]:8000?b").unwrap(), "@/__toyon/port/8000/?b");

@@ -46,7 +46,7 @@ pub fn for_browser(cookie: &str, address: &Address, target: &Target) -> Option<S
     let mut parts = cookie.split(';').map(str::trim);
     let pair = parts.next().filter(|pair| !pair.starts_with(OWN_PREFIX))?;
     // The app thinks that it is on localhost, where browsers take secure cookies without TLS.
-    let takes_secure = address.lease.is_none() && address.origin.contains(".localhost");
+    let takes_secure = address.is_secure() || (address.lease.is_none() && address.origin.contains(".localhost"));
     let attributes = parts.filter_map(|attribute| {
         let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
         match name.trim().to_ascii_lowercase().as_str() {

@@ -98,16 +98,16 @@ pub async fn take(app: &App, chat: &Chat) -> Result<Arc<Lease>> {
 
 async fn listen(app: &App, port: u16) -> bool {
     let Ok(listener) = TcpListener::bind(SocketAddr::new(app.config.listen, port)).await else { return false };
-    let app = app.clone();
-    tokio::spawn(http::serve_with(listener, move |request| answer(app.clone(), port, request)));
+    let own = app.clone();
+    tokio::spawn(http::serve_with(app.clone(), listener, move |request, _| answer(own.clone(), port, request)));
     true
 }
 
 async fn answer(app: App, port: u16, request: Request) -> Response {
     let lease = app.previews.leases.0.read().expect("never poisoned").get(&port).cloned();
     match (Host::read(&app.config, request.headers()), lease) {
-        (Ok(Host { name, preview: None, .. }), Some(lease)) => {
-            super::serve(&app, Address::by_port(&app.config, &name, lease), request).await
+        (Ok(host @ Host { preview: None, .. }), Some(lease)) => {
+            super::serve(&app, Address::by_port(&app.config, &host, lease), request).await
         }
         (Err(refusal), _) => refusal.into_response(),
         _ => super::plain(StatusCode::NOT_FOUND, "There is no preview here."),

@@ -9,6 +9,7 @@ mod cookies;
 mod document;
 mod headers;
 mod leases;
+pub mod links;
 mod policy;
 mod tunnels;
 
@@ -70,16 +71,17 @@ pub async fn serve(app: &App, address: Address, request: Request) -> Response {
         _ => forward(app, address, request).await,
     };
     result.unwrap_or_else(|error| match error {
-        Error::Unauthenticated => {
-            plain(error.status(), "Open this preview from its chat in Toyon: its link has expired.")
-        }
+        Error::Unauthenticated => plain(
+            error.status(),
+            "Open this preview again, from its chat in Toyon or from your link: this visit has expired.",
+        ),
         _ => plain(error.status(), &error.to_string()),
     })
 }
 
 async fn forward(app: &App, address: Address, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
-    let actor = access::admit(app, &address, &head).await?;
+    let visitor = access::admit(app, &address, &head).await?;
     let mut request = Request::from_parts(head, body);
     let worker = match app.workers.of_chat(&address.chat) {
         Some(worker) => worker,
@@ -104,7 +106,7 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
     };
     let upgraded = response.status() == StatusCode::SWITCHING_PROTOCOLS;
     if let Some(tunnel) = relay::finish(client.filter(|_| upgraded), &mut response) {
-        let over = access::end_of_visit(app, &actor, &address);
+        let over = access::end_of_visit(app, &visitor, &address);
         tokio::spawn(async move {
             tokio::select! {
                 () = tunnel => {}
@@ -115,7 +117,7 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
     headers::for_browser(response.headers_mut(), &address, &target);
     let response = match response.headers().get(CONTENT_TYPE).map(|kind| kind.as_bytes()) {
         Some(kind) if kind.starts_with(b"text/event-stream") => {
-            let over = access::end_of_visit(app, &actor, &address);
+            let over = access::end_of_visit(app, &visitor, &address);
             response
                 .map(|body| Body::from_stream(futures::StreamExt::take_until(Body::new(body).into_data_stream(), over)))
         }

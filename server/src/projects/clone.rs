@@ -1,4 +1,4 @@
-//! A new project's first fetch, which anybody who may add projects can watch.
+//! A new project's first fetch, which whoever adds it can watch.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -11,27 +11,34 @@ use crate::app::App;
 use crate::error::Result;
 use crate::store::Project;
 
+/// By user and location.
 #[derive(Clone, Default)]
-pub struct Clones(Arc<Mutex<BTreeMap<String, String>>>);
+pub struct Clones(Arc<Mutex<BTreeMap<(String, String), String>>>);
 
 impl Clones {
-    pub fn list(&self) -> Vec<Cloning> {
+    pub fn list(&self, user: &str) -> Vec<Cloning> {
         let clones = self.0.lock().expect("never poisoned").clone();
-        clones.into_iter().map(|(location, text)| Cloning { location, text }).collect()
+        clones
+            .into_iter()
+            .filter(|((by, _), _)| by == user)
+            .map(|((_, location), text)| Cloning { location, text })
+            .collect()
     }
 
-    fn say(&self, location: &str, text: &str) {
+    fn say(&self, key: &(String, String), text: &str) {
         let text = toyon_proto::text::one_line(text.trim_start_matches("remote:"), 100);
-        self.0.lock().expect("never poisoned").insert(location.into(), text);
+        self.0.lock().expect("never poisoned").insert(key.clone(), text);
     }
 }
 
 pub async fn run(app: &App, project: &Project, remote: &Remote) -> Result<()> {
-    let (clones, location) = (app.known.clones.clone(), project.location.clone());
-    clones.say(&location, "Connecting");
+    let (clones, key) = (app.known.clones.clone(), (project.added_by.clone(), project.location.clone()));
+    clones.say(&key, "Connecting");
     let refspec = format!("+refs/heads/{}:{}", project.trunk, trunk::REFERENCE);
-    let fetch = mirror(app, project).git(["fetch", "--progress", "--no-tags", "--keep", "--", &location, &refspec]);
-    let cloned = remote.run(fetch.watch(move |text| clones.say(&location, text)), CLONE_LIMIT).await;
-    app.known.clones.0.lock().expect("never poisoned").remove(&project.location);
+    let fetch =
+        mirror(app, project).git(["fetch", "--progress", "--no-tags", "--keep", "--", &project.location, &refspec]);
+    let own_key = key.clone();
+    let cloned = remote.run(fetch.watch(move |text| clones.say(&own_key, text)), CLONE_LIMIT).await;
+    app.known.clones.0.lock().expect("never poisoned").remove(&key);
     cloned.map(drop)
 }

@@ -1,6 +1,6 @@
 //! The forge that a project is on.
 
-use toyon_forge::Forge;
+use toyon_forge::{Forge, Forges};
 use toyon_git::Repo;
 use toyon_proto::api::{ForgeKind, Site};
 
@@ -8,11 +8,16 @@ use super::remote::Remote;
 use crate::app::App;
 use crate::credentials::{self, Acting, Secret};
 use crate::error::{Error, Result};
+use crate::gateway::Fence;
 use crate::store::Project;
 
+async fn forges<'a>(app: &'a App, project: &Project) -> Result<&'a Forges> {
+    Ok(if project.fenced { &Fence::of(app).await?.forges } else { &app.forges })
+}
+
 /// If an HTTP remote does not answer, that is no proof that its trunk may be pushed to without a pull request.
-pub async fn recognise(app: &App, url: &str) -> Result<Option<Site>> {
-    match app.forges.detect(url, None).await {
+pub async fn recognise(app: &App, project: &Project, url: &str) -> Result<Option<Site>> {
+    match forges(app, project).await?.detect(url, None).await {
         Err(_) if !url.starts_with("http") => Ok(None),
         detected => Ok(detected?),
     }
@@ -21,7 +26,7 @@ pub async fn recognise(app: &App, url: &str) -> Result<Option<Site>> {
 /// The project's site, on a forge that a person has named.
 pub async fn named(app: &App, project: &Project, kind: ForgeKind, page: Option<&str>) -> Result<Site> {
     let url = Remote::of(app, project, Acting::Reader(None)).await?.url;
-    let site = app.forges.detect(&url, Some((kind, page))).await?;
+    let site = forges(app, project).await?.detect(&url, Some((kind, page))).await?;
     site.ok_or_else(|| Error::Invalid(format!("{url} is not the address of a repository on a forge.")))
 }
 
@@ -30,7 +35,7 @@ pub async fn site(app: &App, project: &Project) -> Result<Option<Site>> {
         return Ok(project.forge.clone());
     }
     let Ok(Remote { url, .. }) = Remote::of(app, project, Acting::Reader(None)).await else { return Ok(None) };
-    app.known.sites.or(&url, recognise(app, &url)).await
+    app.known.sites.or(&url, recognise(app, project, &url)).await
 }
 
 pub fn address(site: &Site) -> String {
@@ -41,7 +46,7 @@ pub fn address(site: &Site) -> String {
 /// so nobody else writes on a forge with them.
 pub async fn token(app: &App, project: &Project, acting: Acting<'_>, site: &Site) -> Result<Option<String>> {
     let mut secret = credentials::find(app, project, acting, &address(site)).await?;
-    if secret.is_none() && !matches!(acting, Acting::As(user) if user != app.owner_id) {
+    if secret.is_none() && !project.fenced && !matches!(acting, Acting::As(user) if user != app.owner_id) {
         let remote = Remote::of(app, project, acting).await?;
         secret = match remote.secret {
             Some(token @ Secret::Token { .. }) => Some(token),
@@ -64,6 +69,6 @@ pub async fn connect(app: &App, project: &Project, acting: Acting<'_>) -> Result
             "That needs a token for {0}. Add one in the app's settings, or with `toyon credentials add {0}`.",
             address(&site)
         ))),
-        (token, _) => Ok(app.forges.connect(&site, token.as_deref())),
+        (token, _) => Ok(forges(app, project).await?.connect(&site, token.as_deref())),
     }
 }

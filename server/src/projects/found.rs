@@ -20,7 +20,8 @@ pub const BRIEF: &str = "This repository is new. Unless I named a stack, choose 
 
 /// A repository that holds only a README.
 pub async fn blank(app: &App, actor: &Actor, BlankProject { description, name }: BlankProject) -> Result<Project> {
-    actor.may(Action::Administer)?;
+    actor.may(Action::AddProject)?;
+    super::add::require_room(app, actor).await?;
     let description = description.trim();
     if description.is_empty() || description.len() > MAX_DESCRIPTION_BYTES {
         return Err(Error::Invalid("Say what to build, in up to 8 KB.".into()));
@@ -36,7 +37,8 @@ pub async fn blank(app: &App, actor: &Actor, BlankProject { description, name }:
     let folder = folders.find(|folder| !folder.exists()).expect("endless");
     let readme = |draft: &Path| std::fs::write(draft.join("README.md"), format!("# {name}\n\n{description}\n"));
     create(app, actor, &folder, "Start the project", readme).await?;
-    super::add::add(app, actor, NewProject { location: folder.to_string_lossy().into(), ..Default::default() }).await
+    super::add::add_located(app, actor, NewProject { location: folder.to_string_lossy().into(), ..Default::default() })
+        .await
 }
 
 /// Makes a repository at `folder`, whose one commit holds the files that `fill` writes.

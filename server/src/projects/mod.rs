@@ -14,6 +14,7 @@ pub mod routes;
 mod sample;
 pub mod settings;
 pub mod trunk;
+pub mod trust;
 
 use std::path::Path;
 
@@ -22,6 +23,7 @@ use toyon_git::{OLDEST_VERSION, Repo};
 use toyon_proto::api::Site;
 
 use crate::app::App;
+use crate::auth::Actor;
 use crate::error::{Error, Result};
 use crate::memo::Memo;
 use crate::store::Project;
@@ -53,9 +55,21 @@ impl Known {
     }
 }
 
-pub async fn find(app: &App, id_or_name: &str) -> Result<Project> {
-    let missing = || Error::NotFound(format!("There is no project \"{id_or_name}\". `toyon project list` shows them."));
-    app.store.project(id_or_name).await?.ok_or_else(missing)
+fn missing(id_or_name: &str) -> Error {
+    Error::NotFound(format!("There is no project \"{id_or_name}\". `toyon project list` shows them."))
+}
+
+/// For the server's own work.
+pub async fn find(app: &App, id: &str) -> Result<Project> {
+    app.store.project(id).await?.ok_or_else(|| missing(id))
+}
+
+pub async fn to_read(app: &App, actor: &Actor, id_or_name: &str) -> Result<Project> {
+    app.store
+        .project(id_or_name)
+        .await?
+        .filter(|project| actor.sees_project(&project.id))
+        .ok_or_else(|| missing(id_or_name))
 }
 
 pub fn mirror(app: &App, project: &Project) -> Repo {

@@ -1,6 +1,6 @@
 //! Talking to a project's remote, with credentials that appear in no URL or argument.
 
-use std::path::PathBuf;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
@@ -12,12 +12,26 @@ use crate::app::App;
 use crate::credentials::ssh::KeyFile;
 use crate::credentials::{self, Acting, Secret};
 use crate::error::{Error, Result};
+use crate::gateway::{Fence, fence};
 use crate::store::Project;
 
 pub const CLONE_LIMIT: Duration = Duration::from_mins(30);
 pub const LIMIT: Duration = Duration::from_mins(2);
 /// How long a chat waits for the remote before it starts from what is known.
 pub const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Without HOME, curl reads no `.netrc`.
+const FENCED_ENVIRONMENT: [(&str, &str); 9] = [
+    ("GIT_ALLOW_PROTOCOL", "https:http:ssh"),
+    ("GIT_CONFIG_GLOBAL", "/dev/null"),
+    ("GIT_CONFIG_NOSYSTEM", "1"),
+    ("GIT_SSH_COMMAND", "false"),
+    ("GIT_ASKPASS", "false"),
+    ("HOME", "/dev/null"),
+    ("NETRC", "/dev/null"),
+    ("NO_PROXY", ""),
+    ("no_proxy", ""),
+];
 
 /// Returns the address without its credential, and the credential.
 pub fn parse(text: &str) -> Result<(String, Option<Secret>)> {
@@ -52,11 +66,12 @@ pub struct Remote {
     /// Without a credential.
     pub url: String,
     pub secret: Option<Secret>,
-    /// Whether, with no `secret`, git may use the logins and keys of the server's account.
-    pub may_use_servers_own: bool,
+    /// Its address may be a member's choice. It gets none of the logins, keys or settings of the server's account, and
+    /// reaches only what a worker could.
+    pub is_fenced: bool,
     /// A person's checkout and its name there. Git then runs in the checkout, whose settings may hold the way in.
     through: Option<(Checkout, String)>,
-    known_hosts: PathBuf,
+    app: App,
 }
 
 impl Remote {
@@ -74,13 +89,7 @@ impl Remote {
 
     pub async fn at(app: &App, project: &Project, acting: Acting<'_>, url: &str) -> Result<Self> {
         let secret = credentials::find(app, project, acting, url).await?;
-        Ok(Self {
-            url: url.into(),
-            secret,
-            may_use_servers_own: true,
-            through: None,
-            known_hosts: app.home.known_hosts(),
-        })
+        Ok(Self { url: url.into(), secret, is_fenced: project.fenced, through: None, app: app.clone() })
     }
 
     /// Where to run git, if not in one of Toyon's repositories, and what to call the remote there.
@@ -92,19 +101,48 @@ impl Remote {
     }
 
     /// The ssh command for its stored key, good for as long as the file lives.
-    pub fn ssh(&self) -> std::io::Result<Option<(String, KeyFile)>> {
+    pub async fn ssh(&self) -> Result<Option<(String, KeyFile)>> {
+        let fence = match self.fenced_addresses().await?.first() {
+            // The very address that was checked: a second lookup could give another.
+            Some((name, address)) => {
+                format!(" -F /dev/null -o HostName={} -o Port={} -o HostKeyAlias={name}", address.ip(), address.port())
+            }
+            None => String::new(),
+        };
         let Some(Secret::Key(key)) = &self.secret else { return Ok(None) };
-        KeyFile::new(key).map(|file| Some((file.command(&self.known_hosts), file)))
+        let file = KeyFile::new(key)?;
+        Ok(Some((file.command(&self.app.home.known_hosts()) + &fence, file)))
+    }
+
+    /// Where a fenced remote may be reached, each with a name for its host key that is safe in a shell.
+    async fn fenced_addresses(&self) -> Result<Vec<(String, SocketAddr)>> {
+        if !self.is_fenced {
+            return Ok(Vec::new());
+        }
+        let url = credentials::address::of(&self.url).and_then(|address| Url::parse(&address).ok());
+        let url = url
+            .ok_or_else(|| Error::Invalid("Only an admin can use an address that is not https, http or ssh.".into()))?;
+        let addresses =
+            fence::addresses(&self.app, &url).await.map_err(|error| Error::Conflict(format!("{error:#}")))?;
+        if url.scheme() == "ssh" && !matches!(self.secret, Some(Secret::Key(_))) {
+            return Err(Error::Conflict(format!(
+                "{} needs an SSH key. Add one with `toyon credentials add`.",
+                self.url
+            )));
+        }
+        let name = url.authority().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
+        Ok(addresses.into_iter().map(|address| (name.clone(), address)).collect())
     }
 
     /// Runs `git`, which reaches this remote.
     pub async fn run(&self, mut git: Git, limit: Duration) -> Result<String> {
         // If a token is refused, the server's own login must not stand in for the person.
-        if self.secret.is_some() || !self.may_use_servers_own {
+        if self.secret.is_some() {
             git = git.config("credential.helper", "");
         }
-        if !self.may_use_servers_own {
-            git = git.env("GIT_SSH_COMMAND", "false");
+        if self.is_fenced {
+            git = git.config("http.proxy", &Fence::of(&self.app).await?.url).config("http.proxyAuthMethod", "basic");
+            git = FENCED_ENVIRONMENT.iter().fold(git, |git, (name, value)| git.env(name, value));
         }
         if let Some(Secret::Token { username, token }) = &self.secret
             && let Ok(url) = Url::parse(&self.url)
@@ -114,7 +152,7 @@ impl Remote {
             git = git.config(&format!("credential.{}.helper", url.origin().ascii_serialization()), helper);
             git = git.env("TOYON_GIT_USER", username).env("TOYON_GIT_TOKEN", token);
         }
-        let ssh = self.ssh()?;
+        let ssh = self.ssh().await?;
         if let Some((command, _)) = &ssh {
             git = git.env("GIT_SSH_COMMAND", command);
         }

@@ -32,7 +32,10 @@ pub async fn of_chat(app: &App, project: &Project, chat: &Chat, notices: &mut Ve
     if !unknown.is_empty() {
         notices.push(format!("Toyon does not act on these project settings: {}.", unknown.join(", ")));
     }
-    if trunk.settings.image.is_some() && !app.runtime.has_images() {
+    if let Some(image) = trunk.withheld_image.as_ref().filter(|_| app.runtime.has_images()) {
+        notices.push(format!("The image {image} is not used until an admin allows it, with `toyon project vouch`."));
+    }
+    if trunk.named_image().is_some() && !app.runtime.has_images() {
         let runtime = app.runtime.name();
         notices.push(format!("The project's `image` is not used, because {runtime} runs the server's own programs."));
     }

@@ -8,7 +8,7 @@ use toyon_proto::settings::{Route, Settings};
 
 use super::checkout::Checkout;
 use super::remote::Remote;
-use super::{mirror, settings};
+use super::{mirror, settings, trust};
 use crate::app::App;
 use crate::credentials::Acting;
 use crate::error::Result;
@@ -21,6 +21,14 @@ pub struct Trunk {
     pub commit: String,
     pub settings: Settings,
     pub route: Route,
+    /// The one that it names, if no admin has allowed it. `settings` then has the last that one did.
+    pub withheld_image: Option<String>,
+}
+
+impl Trunk {
+    pub fn named_image(&self) -> Option<&str> {
+        self.withheld_image.as_deref().or(self.settings.image.as_deref())
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -46,7 +54,13 @@ async fn tips(app: &App, project: &Project) -> Result<Tips> {
 /// The trunk as it was last seen.
 pub async fn known(app: &App, project: &Project) -> Result<Trunk> {
     let Tips { trunk: commit, checkout } = tips(app, project).await?;
-    let settings = settings::at(app, &mirror(app, project), project, &commit).await?;
+    let mut settings = settings::at(app, &mirror(app, project), project, &commit).await?;
+    let withheld_image = match &settings.image {
+        Some(image) if !trust::allows_image(app, project, image).await? => {
+            std::mem::replace(&mut settings.image, project.image.clone())
+        }
+        _ => None,
+    };
     let route = match checkout {
         Some(own) => checkouts_route(app, project, &own).await?,
         None if project.local => settings.land.route.unwrap_or(Route::Merge),
@@ -57,7 +71,7 @@ pub async fn known(app: &App, project: &Project) -> Result<Trunk> {
             Route::Push
         }),
     };
-    Ok(Trunk { commit, settings, route })
+    Ok(Trunk { commit, settings, route, withheld_image })
 }
 
 async fn checkouts_route(app: &App, project: &Project, tip: &str) -> Result<Route> {

@@ -13,6 +13,7 @@ use crate::chats::{self, repo};
 use crate::code::diff;
 use crate::credentials::Acting;
 use crate::error::{Error, Result};
+use crate::landing::permission;
 use crate::projects::{forge, remote, trunk};
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -38,7 +39,7 @@ async fn merge_pull(
     Path(id): Path<String>,
     Json(request): Json<MergePull>,
 ) -> Result<Json<Accepted>> {
-    chats::to_drive(&app, &actor, &id).await?;
+    permission::to_prepare(&app, &actor, &id).await?;
     let _only_one = app.locks.lock("land", &id).await;
     let chat = app.store.known_chat(&id).await?;
     if let Some(landing) = chat.status.landing.as_ref().filter(|landing| landing.pull.is_some()) {
@@ -49,6 +50,7 @@ async fn merge_pull(
         return Ok(Json(Accepted { seq }));
     }
     let (project, pull) = (app.store.project_of(&chat).await?, news.pull);
+    permission::require_for_merge(&app, &actor, &project, &chat).await?;
     forge::connect(&app, &project, Acting::As(&actor.user.id)).await?;
     let refuse = |reason: &str| Err(Error::Conflict(reason.into()));
     // If somebody has pushed since, the forge refuses.
@@ -79,9 +81,9 @@ async fn merge_pull(
 /// Stop the forge from merging a chat's pull request by itself
 #[utoipa::path(delete, path = "/chats/{id}/pull/merge", responses((status = OK, body = Accepted)))]
 async fn cancel_auto_merge(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Accepted>> {
-    let chat = chats::to_drive(&app, &actor, &id).await?;
+    let (chat, project) = permission::to_prepare(&app, &actor, &id).await?;
     let pull = chat.status.open_pull().ok_or_else(|| Error::Conflict("This chat has no open pull request.".into()))?;
-    let forge = forge::connect(&app, &app.store.project_of(&chat).await?, Acting::As(&actor.user.id)).await?;
+    let forge = forge::connect(&app, &project, Acting::As(&actor.user.id)).await?;
     let _only_one = app.locks.lock("pull", &id).await;
     forge.cancel_auto_merge(pull.number).await?;
     let changed = Event::PullChanged { pull: PullRequest { auto_merge: false, ..pull.clone() } };

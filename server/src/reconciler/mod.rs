@@ -21,7 +21,7 @@ use toyon_proto::event::{Event, WorkerState};
 use toyon_proto::link::Desired;
 use tracing::Instrument;
 
-pub use self::orders::{cache_orders, tree_orders};
+pub use self::orders::{cache_orders, claimant, tree_orders};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::events::Archive;

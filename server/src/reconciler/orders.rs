@@ -61,7 +61,7 @@ pub async fn send(app: &App, chat: &Chat, worker: &Worker, stop_turn: bool) -> R
         app.log.append(&chat.id, Event::notice(notice)).await?;
     }
 
-    let owner = app.store.user(&chat.owner_id).await?.ok_or(sqlx::Error::RowNotFound)?;
+    let owner = app.store.user(&chat.owner_id).await?;
     let latest = chats::latest_checkpoint(chat);
     let start =
         link::Checkpoint { commit: latest.commit, base: latest.base, extras: latest.extras.unwrap_or_default() };

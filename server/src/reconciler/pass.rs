@@ -81,7 +81,7 @@ async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()>
     if is_busy || has_work || is_ending_turn || chat.role == Role::Spare {
         worker.touch();
     }
-    if has_work {
+    if has_work && !status.is_stopping() {
         worker.set_yielding(false);
     }
     let winding_down = app.reconciler.is_winding_down();

@@ -93,7 +93,12 @@ pub async fn insist(app: &App, chat: &Chat, worker: &Worker) -> Result<()> {
 pub async fn record_loss(app: &App, id: &str, ending: &str, witnessed: bool) -> Result<()> {
     let chat = app.store.known_chat(id).await?;
     let reason = format!("The chat's container stopped. {ending}");
-    if chat.status.paused.as_ref().is_some_and(|paused| paused.pause.reason == PauseReason::Disk) {
+    if chat
+        .status
+        .paused
+        .as_ref()
+        .is_some_and(|paused| [PauseReason::Disk, PauseReason::UserMemory].contains(&paused.pause.reason))
+    {
         // The pause has said why.
         let stopped = chat.status.turn.as_ref().map(|_| Event::TurnEnded {
             turn: chat.status.turns,

@@ -4,8 +4,9 @@ mod bubblewrap;
 mod docker;
 mod toolbox;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use async_trait::async_trait;
@@ -40,6 +41,17 @@ pub trait Runtime: Send + Sync {
 
     /// Returns once none of its processes is left. Removing what is not there is fine.
     async fn remove(&self, id: &str) -> Result<()>;
+
+    /// Of each container that runs, by id.
+    async fn usage(&self) -> Result<HashMap<String, Usage>>;
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    /// Without caches of files that the kernel can drop.
+    pub memory_mb: u64,
+    /// Since it started.
+    pub cpu: Duration,
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 pub use self::passages::Passages;
 use crate::app::App;
-use crate::auth::{Action, Actor};
+use crate::auth::Actor;
 use crate::error::{Error, Result};
 use crate::store::Passage;
 
@@ -68,7 +68,7 @@ struct Terms {
     q: String,
 }
 
-/// Search every chat, archived ones too
+/// Search every chat that the caller can read, archived ones too
 ///
 /// Titles come first, then up to three passages of each chat, the latest first.
 #[utoipa::path(get, path = "/search", params(Terms), responses((status = OK, body = Vec<SearchHit>)))]
@@ -77,13 +77,14 @@ async fn search(
     actor: Actor,
     Query(Terms { q }): Query<Terms>,
 ) -> Result<Json<Vec<SearchHit>>> {
-    actor.may(Action::Read)?;
     let q = q.replace(['“', '”'], "\"").replace(char::is_control, " ");
     let terms = terms(&q);
     if terms.is_empty() || q.len() > MAX_QUERY_BYTES {
         return Err(Error::Invalid(format!("Search for some words, of up to {MAX_QUERY_BYTES} bytes in all.")));
     }
-    let chats = app.store.chats().await?;
+    let mut chats = app.store.chats().await?;
+    chats.retain(|chat| actor.sees(chat));
+    let ids: Vec<_> = chats.iter().map(|chat| chat.id.clone()).collect();
     for chat in chats.iter().filter(|chat| chat.indexed_seq < chat.last_seq) {
         index(&app, &chat.id).await?;
     }
@@ -95,7 +96,7 @@ async fn search(
         let at = terms.iter().filter_map(|term| folded.find(&term.to_lowercase())).min().unwrap_or(0);
         SearchHit { chat: chat_id, seq, kind, excerpt: one_line(&excerpt(&text, at, EXCERPT_BYTES), usize::MAX) }
     };
-    Ok(Json(titles.chain(app.store.find_passages(&terms, MAX_HITS).await?.into_iter().map(hit)).collect()))
+    Ok(Json(titles.chain(app.store.find_passages(&ids, &terms, MAX_HITS).await?.into_iter().map(hit)).collect()))
 }
 
 fn terms(query: &str) -> Vec<&str> {

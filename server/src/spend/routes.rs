@@ -1,16 +1,23 @@
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{Accepted, ChatUsage, TurnUsage, UserUsage};
+use axum::response::Response;
+use serde::Deserialize;
+use toyon_proto::api::{Accepted, AuditKind, ChatUsage, Spend, TurnUsage, UserUsage};
 use toyon_proto::event::{Budget, Event, PauseReason};
+use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::{chat_budget, month, user_budget};
 use crate::app::App;
+use crate::audit;
 use crate::auth::{Action, Actor};
-use crate::chats::{pause, to_drive, to_read};
+use crate::chats::{pause, to_read};
 use crate::error::{Error, Result};
+use crate::http::csv;
+use crate::people;
+use crate::store::now;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -18,6 +25,8 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(set_chat_budget))
         .routes(routes!(list_usage))
         .routes(routes!(set_user_budget))
+        .routes(routes!(list_spend))
+        .routes(routes!(export_spend))
 }
 
 /// Show a chat's tokens and cost, in all and by turn
@@ -42,7 +51,9 @@ async fn set_chat_budget(
     Path(id): Path<String>,
     Json(budget): Json<Budget>,
 ) -> Result<Json<Accepted>> {
-    let (chat, budget, usual) = (to_drive(&app, &actor, &id).await?, check(budget)?, app.config.budgets.chat);
+    let (chat, budget, usual) = (to_read(&app, &actor, &id).await?, check(budget)?, app.config.budgets.chat);
+    // It is the owner's money.
+    actor.may(Action::Share(&chat))?;
     fn is_within<T: PartialOrd>(wanted: Option<T>, limit: Option<T>) -> bool {
         limit.is_none_or(|limit| wanted.is_some_and(|wanted| wanted <= limit))
     }
@@ -59,7 +70,8 @@ async fn set_chat_budget(
 /// Show this month's tokens and cost: the caller's, or for an admin everyone's
 #[utoipa::path(get, path = "/usage", responses((status = OK, body = Vec<UserUsage>)))]
 async fn list_usage(State(app): State<App>, actor: Actor) -> Result<Json<Vec<UserUsage>>> {
-    let users = if actor.may(Action::Administer).is_ok() { app.store.users().await? } else { vec![actor.user] };
+    let mut users = app.store.users().await?;
+    users.retain(|user| !user.removed && (user.id == actor.user.id || actor.can(Action::Administer)));
     let mut listed = Vec::new();
     for user in users {
         let (total, budget) = tokio::try_join!(app.store.user_usage(&user.id, month().0), user_budget(&app, &user.id))?;
@@ -77,8 +89,47 @@ async fn set_user_budget(
     Json(budget): Json<Budget>,
 ) -> Result<StatusCode> {
     actor.may(Action::Administer)?;
-    let user = app.store.user(&id).await?.ok_or_else(|| Error::NotFound(format!("There is no user {id}.")))?;
+    let user = people::find(&app, &id).await?;
     app.store.set_user_budget(&user.id, check(budget)?).await?;
+    audit::record(
+        &app,
+        &actor,
+        AuditKind::Access,
+        format!("Set the monthly budget of {} to {}", user.name, serde_json::json!(budget)),
+    )
+    .await?;
     pause::resume_all(&app, Some(&user.id), &[PauseReason::UserBudget]).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+struct Period {
+    /// How many days, today being the last. 30 by default, and at most 3,660.
+    days: Option<u16>,
+}
+
+async fn spend(app: &App, actor: &Actor, Period { days }: Period) -> Result<Vec<Spend>> {
+    const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+    actor.may(Action::Administer)?;
+    match i64::from(days.unwrap_or(30)) {
+        days @ 1..=3660 => Ok(app.store.spend_by_day((now() / DAY_MS + 1 - days) * DAY_MS).await?),
+        _ => Err(Error::Invalid("Ask for 1 to 3,660 days.".into())),
+    }
+}
+
+/// List everyone's spend by day, project and model
+#[utoipa::path(get, path = "/spend", params(Period), responses((status = OK, body = Vec<Spend>)))]
+async fn list_spend(State(app): State<App>, actor: Actor, Query(period): Query<Period>) -> Result<Json<Vec<Spend>>> {
+    Ok(Json(spend(&app, &actor, period).await?))
+}
+
+/// Export the same
+#[utoipa::path(get, path = "/spend.csv", params(Period), responses((status = OK, body = String, content_type = "text/csv")))]
+async fn export_spend(State(app): State<App>, actor: Actor, Query(period): Query<Period>) -> Result<Response> {
+    let row = |Spend { day, user, project, model, requests, tokens, usd }| {
+        [day, user, project, model, requests.to_string(), tokens.to_string(), format!("{usd:.6}")]
+    };
+    let rows = spend(&app, &actor, period).await?.into_iter().map(row).collect();
+    let titles = ["day", "user", "project", "model", "requests", "tokens", "usd"];
+    Ok(csv::download("spend", titles, futures::stream::iter([Ok(rows)])))
 }

@@ -1,4 +1,6 @@
+use sqlx::types::Json;
 use sqlx::{FromRow, query, query_as, query_scalar};
+use toyon_proto::event::Person;
 
 use super::{Result, Store, now};
 use crate::events::Status;
@@ -20,6 +22,13 @@ pub struct Chat {
     pub project_id: String,
     pub owner_id: String,
     pub owner_name: String,
+    /// They have not been removed, nor made a viewer.
+    pub owner_works: bool,
+    pub private: bool,
+    #[sqlx(json)]
+    pub invited: Vec<Person>,
+    #[sqlx(json)]
+    pub offered_to: Option<Person>,
     pub title: String,
     pub branch: String,
     pub group_id: Option<String>,
@@ -42,6 +51,7 @@ pub struct NewChat<'a> {
     pub profile: Option<&'a str>,
     pub project_id: &'a str,
     pub owner_id: &'a str,
+    pub private: bool,
     pub request: Option<&'a str>,
     pub title: &'a str,
     pub agent: &'a str,
@@ -63,18 +73,22 @@ impl NewChat<'_> {
 
 macro_rules! select_chats {
     ($rest:literal) => {
-        query_as(concat!("SELECT c.*, u.name AS owner_name FROM chats c JOIN users u ON u.id = c.owner_id ", $rest))
+        query_as(concat!(
+            "SELECT c.*, u.name AS owner_name, NOT u.removed AND u.role != 'viewer' AS owner_works
+             FROM chats c JOIN users u ON u.id = c.owner_id ",
+            $rest
+        ))
     };
 }
 
 pub(super) async fn insert_chat(database: impl sqlx::SqliteExecutor<'_>, chat: &NewChat<'_>) -> Result<()> {
     let insert = query(
-        "INSERT INTO chats (id, role, recipe, profile, project_id, owner_id, request, title, agent, base, branch, created_at, updated_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12)",
+        "INSERT INTO chats (id, role, recipe, profile, project_id, owner_id, request, title, agent, base, branch, created_at, updated_at, private)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12, ?13)",
     );
     let insert = insert.bind(chat.id).bind(chat.role).bind(chat.recipe).bind(chat.profile).bind(chat.project_id);
     let insert = insert.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base);
-    insert.bind(chat.branch()).bind(now()).execute(database).await.map(drop)
+    insert.bind(chat.branch()).bind(now()).bind(chat.private).execute(database).await.map(drop)
 }
 
 impl Store {
@@ -118,16 +132,33 @@ impl Store {
     pub async fn claim_spare(&self, chat: &NewChat<'_>) -> Result<()> {
         let update = query(
             "UPDATE chats SET role = 'chat', recipe = NULL, owner_id = ?, request = ?, title = ?, agent = ?, base = ?, created_at = ?,
-               branch = ?
+               branch = ?, private = ?
              WHERE id = ?",
         );
         let update =
             update.bind(chat.owner_id).bind(chat.request).bind(chat.title).bind(chat.agent).bind(chat.base).bind(now());
-        update.bind(chat.branch()).bind(chat.id).execute(&self.writer).await.map(drop)
+        update.bind(chat.branch()).bind(chat.private).bind(chat.id).execute(&self.writer).await.map(drop)
     }
 
     pub async fn set_group(&self, id: &str, group: &str) -> Result<()> {
         query("UPDATE chats SET group_id = ? WHERE id = ?").bind(group).bind(id).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn offer_chat(&self, id: &str, to: Option<&Person>) -> Result<()> {
+        query("UPDATE chats SET offered_to = ? WHERE id = ?")
+            .bind(Json(to))
+            .bind(id)
+            .execute(&self.writer)
+            .await
+            .map(drop)
+    }
+
+    /// The latest few of `owner`'s whose first message's id starts with `prefix`.
+    pub async fn chats_by_request(&self, owner: &str, prefix: &str) -> Result<Vec<Chat>> {
+        let select = select_chats!(
+            "WHERE c.owner_id = ?1 AND c.request >= ?2 AND c.request < ?2 || '~' ORDER BY c.updated_at DESC LIMIT 50"
+        );
+        select.bind(owner).bind(prefix).fetch_all(&self.readers).await
     }
 
     pub async fn rename_chat(&self, id: &str, title: &str) -> Result<()> {

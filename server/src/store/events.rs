@@ -3,7 +3,7 @@ use sqlx::types::Json;
 use sqlx::{FromRow, SqliteTransaction, query, query_as, query_scalar};
 use toyon_proto::event::{Event, Numbered};
 
-use super::{NewChat, Result, Store};
+use super::{NewChat, NewEntry, Result, Store};
 use crate::events::Status;
 
 const PAGE_EVENTS: u32 = 1000;
@@ -91,7 +91,7 @@ impl Store {
     pub async fn latest_in_project(&self, project: &str, agent: &str, subject: &str) -> Result<Option<Stored>> {
         let select = query_as(
             "SELECT seq, json FROM chats c JOIN latest_events l ON l.chat_id = c.id JOIN events USING (chat_id, seq)
-             WHERE c.project_id = ? AND c.agent = ? AND l.subject = ? ORDER BY c.created_at DESC LIMIT 1",
+             WHERE c.project_id = ? AND c.agent = ? AND l.subject = ? AND NOT c.private ORDER BY c.created_at DESC LIMIT 1",
         );
         select.bind(project).bind(agent).bind(subject).fetch_optional(&self.readers).await
     }
@@ -171,6 +171,25 @@ impl Writing {
         let copy = query("INSERT INTO events SELECT ?, seq, key, json FROM events WHERE chat_id = ? AND seq <= ?");
         copy.bind(chat.id).bind(from).bind(last_seq as i64).execute(&mut *self.0).await?;
         self.set_head(chat.id, last_seq, &Status::default(), 0, None).await
+    }
+
+    /// Who has a chat is kept beside its log too, since lists and permissions go by it.
+    pub async fn follow_sharing(&mut self, chat: &str, event: &Event) -> Result<()> {
+        let update = match event {
+            Event::Shared { private, invited, .. } => {
+                query("UPDATE chats SET private = ?, invited = ? WHERE id = ?").bind(private).bind(Json(invited))
+            }
+            Event::TakenOver { by, .. } => {
+                query("UPDATE chats SET owner_id = ?, request = NULL, invited = '[]', offered_to = 'null' WHERE id = ?")
+                    .bind(&by.id)
+            }
+            _ => return Ok(()),
+        };
+        update.bind(chat).execute(&mut *self.0).await.map(drop)
+    }
+
+    pub async fn add_to_audit(&mut self, entry: NewEntry) -> Result<()> {
+        super::audit::insert_entry(&mut *self.0, entry).await
     }
 
     pub async fn commit(self) -> Result<()> {

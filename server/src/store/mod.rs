@@ -1,15 +1,21 @@
 //! All the SQL. It checks no permissions: callers have.
 
 mod accounts;
+mod audit;
 mod chats;
 mod credentials;
 mod events;
+mod invitations;
 mod landings;
 mod leases;
 mod marks;
 mod notifications;
 mod passages;
+mod passkeys;
+mod preview_links;
 mod projects;
+mod tokens;
+mod triggers;
 mod uploads;
 mod usage;
 mod users;
@@ -21,6 +27,7 @@ use std::time::Duration;
 use anyhow::Context;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
 
+pub use audit::{AuditFilter, NewEntry};
 pub use chats::{Chat, NewChat, Role};
 pub use credentials::CredentialRow;
 pub use events::{Stored, Writing};
@@ -28,9 +35,13 @@ pub use leases::LeaseRow;
 pub use marks::Marks;
 pub use notifications::Subscription;
 pub use passages::Passage;
+pub use passkeys::PasskeyRow;
+pub use preview_links::PreviewLinkRow;
 pub use projects::Project;
+pub use tokens::TokenRow;
+pub use triggers::TriggerRow;
 pub use usage::{Pricing, Request, Tokens};
-pub use users::Identity;
+pub use users::{Identity, UserRow};
 pub use workers::WorkerRow;
 
 type Result<T> = sqlx::Result<T>;
@@ -63,4 +74,8 @@ impl Store {
 
 pub fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}
+
+pub fn in_time(wait: Duration) -> i64 {
+    now().saturating_add(wait.as_millis().try_into().unwrap_or(i64::MAX))
 }

@@ -21,9 +21,10 @@ impl Store {
     }
 
     pub async fn subscriptions(&self, user: &str) -> Result<Vec<Subscription>> {
-        let select =
-            query_as("SELECT s.* FROM push_subscriptions s JOIN tokens t ON t.id = s.token_id WHERE t.user_id = ?");
-        select.bind(user).fetch_all(&self.readers).await
+        let select = query_as(
+            "SELECT s.* FROM push_subscriptions s JOIN tokens t ON t.id = s.token_id WHERE t.user_id = ? AND t.expires_at > ?",
+        );
+        select.bind(user).bind(super::now()).fetch_all(&self.readers).await
     }
 
     /// Replaces any with the same token or endpoint.

@@ -20,7 +20,8 @@ macro_rules! select_passages {
             "SELECT chat_id, seq, kind, text FROM passages WHERE id IN (SELECT id FROM (
                SELECT p.id, row_number() OVER (PARTITION BY chat_id ORDER BY seq DESC) AS place FROM ",
             $source,
-            " AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE NOT instr(lower(p.text), lower(value)))
+            " AND chat_id IN (SELECT value FROM json_each(?4))
+             AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE NOT instr(lower(p.text), lower(value)))
              ) WHERE place <= 3 ORDER BY id DESC LIMIT ?3) ORDER BY id DESC"
         ))
     };
@@ -41,8 +42,8 @@ impl Store {
         transaction.commit().await
     }
 
-    /// Passages that have every term, the latest first.
-    pub async fn find_passages(&self, terms: &[&str], limit: u32) -> Result<Vec<Passage>> {
+    /// Passages of `chats` that have every term, the latest first.
+    pub async fn find_passages(&self, chats: &[String], terms: &[&str], limit: u32) -> Result<Vec<Passage>> {
         // The index knows nothing shorter than three characters.
         let (long, short): (Vec<&str>, Vec<&str>) = terms.iter().partition(|term| term.chars().count() >= 3);
         let phrases: Vec<_> = long.iter().map(|term| format!("\"{}\"", term.replace('"', "\"\""))).collect();
@@ -52,6 +53,6 @@ impl Store {
                 "passage_index JOIN passages p ON p.id = passage_index.rowid WHERE passage_index MATCH ?1"
             ),
         };
-        select.bind(phrases.join(" ")).bind(Json(short)).bind(limit).fetch_all(&self.readers).await
+        select.bind(phrases.join(" ")).bind(Json(short)).bind(limit).bind(Json(chats)).fetch_all(&self.readers).await
     }
 }

@@ -1,6 +1,6 @@
 use sqlx::types::Json;
-use sqlx::{FromRow, query, query_as};
-use toyon_proto::api::{Outbound, Site};
+use sqlx::{FromRow, query, query_as, query_scalar};
+use toyon_proto::api::{Outbound, Site, Team};
 
 use super::{Result, Store, now};
 
@@ -20,23 +20,57 @@ pub struct Project {
     pub settings: Option<String>,
     #[sqlx(json)]
     pub outbound: Outbound,
+    /// A member added it, so its addresses get none of the server's own access.
+    pub fenced: bool,
+    /// The trunk commit whose submodule and LFS addresses are trusted.
+    pub vouched: Option<String>,
+    /// The one that an admin allowed.
+    pub image: Option<String>,
+    pub open: bool,
+    #[sqlx(json)]
+    pub landers: Option<Vec<String>>,
+    pub needs_approval: bool,
 }
 
 impl Store {
+    /// One that is not open lists whoever added it.
     pub async fn add_project(&self, project: &Project) -> Result<()> {
-        let Project { id, name, location, local, forge, trunk, added_by, .. } = project;
-        let insert =
-            query("INSERT INTO projects VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)").bind(id).bind(name).bind(location);
-        insert
-            .bind(local)
-            .bind(Json(forge))
-            .bind(trunk)
-            .bind(Json(&project.outbound))
-            .bind(added_by)
-            .bind(now())
-            .execute(&self.writer)
-            .await
-            .map(drop)
+        let Project {
+            id, name, location, local, forge, trunk, outbound, added_by, fenced, vouched, image, open, ..
+        } = project;
+        let mut transaction = self.writer.begin().await?;
+        let insert = query(
+            "INSERT INTO projects (id, name, location, local, forge, trunk, outbound, added_by, fenced, vouched, image, open, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13);
+             INSERT INTO members SELECT ?8, ?1 WHERE NOT ?12",
+        );
+        let insert = insert.bind(id).bind(name).bind(location).bind(local).bind(Json(forge)).bind(trunk);
+        let insert = insert.bind(Json(outbound)).bind(added_by).bind(fenced).bind(vouched).bind(image).bind(open);
+        insert.bind(now()).execute(&mut *transaction).await?;
+        transaction.commit().await
+    }
+
+    pub async fn vouch(&self, project: &str, commit: Option<&str>, image: Option<&str>) -> Result<()> {
+        let update =
+            query("UPDATE projects SET vouched = coalesce(?, vouched), image = coalesce(?, image) WHERE id = ?");
+        update.bind(commit).bind(image).bind(project).execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn team(&self, project: &Project) -> Result<Team> {
+        let select = query_scalar("SELECT user_id FROM members WHERE project_id = ?").bind(&project.id);
+        let (open, landers, needs_approval) = (project.open, project.landers.clone(), project.needs_approval);
+        Ok(Team { open, listed: select.fetch_all(&self.readers).await?, landers, needs_approval })
+    }
+
+    pub async fn set_team(&self, project: &str, team: &Team) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        let update = query(
+            "UPDATE projects SET open = ?2, landers = ?3, needs_approval = ?4 WHERE id = ?1;
+             DELETE FROM members WHERE project_id = ?1; INSERT OR IGNORE INTO members SELECT value, ?1 FROM json_each(?5)",
+        );
+        let update = update.bind(project).bind(team.open).bind(Json(&team.landers)).bind(team.needs_approval);
+        update.bind(Json(&team.listed)).execute(&mut *transaction).await?;
+        transaction.commit().await
     }
 
     pub async fn update_project(&self, project: &Project) -> Result<()> {

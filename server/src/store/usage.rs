@@ -1,6 +1,6 @@
 use sqlx::types::Json;
 use sqlx::{FromRow, query, query_as, query_scalar};
-use toyon_proto::api::Usage;
+use toyon_proto::api::{Spend, Usage};
 use toyon_proto::event::Budget;
 
 use super::{Result, Store};
@@ -121,6 +121,25 @@ impl Store {
              WHERE (?2 IS NULL AND chat_id = ?1) OR (user_id = ?1 AND at >= ?2)",
         );
         select.bind(chat_or_user).bind(since).fetch_one(&self.readers).await
+    }
+
+    pub async fn spend_by_day(&self, since: i64) -> Result<Vec<Spend>> {
+        let select = query_as(
+            "SELECT date(at / 1000, 'unixepoch') AS day, u.name, p.name, model, count(*),
+               sum(input + cache_read + cache_write + output), total(micros) FILTER (WHERE pricing = 'known') / 1e6
+             FROM usage JOIN users u ON u.id = user_id JOIN chats c ON c.id = chat_id JOIN projects p ON p.id = c.project_id
+             WHERE at >= ? GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4",
+        );
+        let describe = |(day, user, project, model, requests, tokens, usd)| Spend {
+            day,
+            user,
+            project,
+            model,
+            requests,
+            tokens,
+            usd,
+        };
+        Ok(select.bind(since).fetch_all(&self.readers).await?.into_iter().map(describe).collect())
     }
 
     pub async fn user_budget(&self, user: &str) -> Result<Option<Budget>> {

@@ -1,5 +1,6 @@
-use sqlx::{FromRow, query, query_as, query_scalar};
-use toyon_proto::api::{Role, User};
+use sqlx::types::Json;
+use sqlx::{FromRow, SqliteConnection, query, query_as, query_scalar};
+use toyon_proto::api::{Limits, Role, User};
 
 use super::{Result, Store, now};
 
@@ -11,32 +12,56 @@ pub struct Identity {
 }
 
 #[derive(FromRow)]
-struct UserRow {
-    id: String,
-    name: String,
+pub struct UserRow {
+    pub id: String,
+    pub name: String,
     email: Option<String>,
-    role: String,
+    #[sqlx(json)]
+    pub role: Role,
+    all_projects: bool,
+    pub removed: bool,
+    pub limits: Option<Json<Limits>>,
+    /// The ids of all the projects that they belong to.
+    #[sqlx(json)]
+    pub projects: Vec<String>,
 }
 
-impl From<UserRow> for User {
-    fn from(UserRow { id, name, email, role }: UserRow) -> Self {
-        let role = [Role::Admin, Role::Member].into_iter().find(|known| role_name(*known) == role);
-        Self { id, name, email, role: role.unwrap_or(Role::Viewer) }
+impl UserRow {
+    pub fn user(&self) -> User {
+        let (id, name, email) = (self.id.clone(), self.name.clone(), self.email.clone());
+        User { id, name, email, role: self.role, all_projects: self.all_projects }
     }
 }
 
-fn role_name(role: Role) -> &'static str {
-    match role {
-        Role::Admin => "admin",
-        Role::Member => "member",
-        Role::Viewer => "viewer",
-    }
+macro_rules! select_users {
+    ($rest:literal) => {
+        query_as(concat!(
+            "SELECT id, name, email, json_quote(role) AS role, all_projects, removed, limits,
+               (SELECT json_group_array(project_id) FROM belongings WHERE user_id = users.id) AS projects
+             FROM users ",
+            $rest
+        ))
+    };
 }
 
-async fn insert_user(database: impl sqlx::SqliteExecutor<'_>, user: &User) -> Result<bool> {
-    let insert = query("INSERT INTO users VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (name) DO NOTHING");
-    let insert = insert.bind(&user.id).bind(&user.name).bind(&user.email).bind(role_name(user.role)).bind(now());
-    Ok(insert.execute(database).await?.rows_affected() > 0)
+/// Returns false if the name is taken.
+pub(super) async fn insert_user(database: &mut SqliteConnection, user: &User, projects: &[String]) -> Result<bool> {
+    let insert = query(
+        "INSERT INTO users (id, name, email, role, all_projects, created_at) VALUES (?, ?, ?, ? ->> '$', ?, ?)
+         ON CONFLICT (name) DO NOTHING",
+    );
+    let insert = insert.bind(&user.id).bind(&user.name).bind(&user.email).bind(Json(user.role));
+    if insert.bind(user.all_projects).bind(now()).execute(&mut *database).await?.rows_affected() == 0 {
+        return Ok(false);
+    }
+    list_in(database, &user.id, projects).await.map(|()| true)
+}
+
+async fn list_in(database: &mut SqliteConnection, user: &str, projects: &[String]) -> Result<()> {
+    let replace = query(
+        "DELETE FROM members WHERE user_id = ?1; INSERT OR IGNORE INTO members SELECT ?1, value FROM json_each(?2)",
+    );
+    replace.bind(user).bind(Json(projects)).execute(database).await.map(drop)
 }
 
 impl Store {
@@ -46,7 +71,7 @@ impl Store {
 
     pub async fn create_identity(&self, identity: &Identity, owner: &User) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
-        insert_user(&mut *transaction, owner).await?;
+        insert_user(&mut transaction, owner, &[]).await?;
         let insert = query("INSERT INTO server (id, token_key, owner_id) VALUES (?, ?, ?)")
             .bind(&identity.id)
             .bind(&identity.token_key);
@@ -55,57 +80,83 @@ impl Store {
     }
 
     /// Returns false if the name is taken.
-    pub async fn add_user(&self, user: &User) -> Result<bool> {
-        insert_user(&self.writer, user).await
+    pub async fn add_user(&self, user: &User, projects: &[String]) -> Result<bool> {
+        let mut transaction = self.writer.begin().await?;
+        let is_added = insert_user(&mut transaction, user, projects).await?;
+        transaction.commit().await.map(|()| is_added)
     }
 
-    pub async fn users(&self) -> Result<Vec<User>> {
-        let rows: Vec<UserRow> = query_as("SELECT * FROM users ORDER BY created_at").fetch_all(&self.readers).await?;
-        Ok(rows.into_iter().map(User::from).collect())
+    /// Removed ones too.
+    pub async fn users(&self) -> Result<Vec<UserRow>> {
+        select_users!("ORDER BY created_at").fetch_all(&self.readers).await
     }
 
-    pub async fn user(&self, id_or_name: &str) -> Result<Option<User>> {
-        let select = query_as::<_, UserRow>("SELECT * FROM users WHERE id = ?1 OR name = ?1 ORDER BY id = ?1 DESC");
-        Ok(select.bind(id_or_name).fetch_optional(&self.readers).await?.map(User::from))
+    pub async fn user_row(&self, id_or_name: &str) -> Result<Option<UserRow>> {
+        let select = select_users!("WHERE id = ?1 OR name = ?1 ORDER BY id = ?1 DESC");
+        select.bind(id_or_name).fetch_optional(&self.readers).await
     }
 
-    pub async fn add_token(&self, id: &str, user: &str) -> Result<()> {
-        let insert = query("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?)").bind(id).bind(user).bind(now());
-        insert.execute(&self.writer).await.map(drop)
+    /// For an id that is known to exist.
+    pub async fn user(&self, id: &str) -> Result<User> {
+        Ok(self.user_row(id).await?.ok_or(sqlx::Error::RowNotFound)?.user())
     }
 
-    pub async fn token_user(&self, token: &str) -> Result<Option<User>> {
-        let select = query_as::<_, UserRow>("SELECT u.* FROM tokens t JOIN users u ON u.id = t.user_id WHERE t.id = ?");
-        Ok(select.bind(token).fetch_optional(&self.readers).await?.map(User::from))
+    /// The ids of the projects that list them.
+    pub async fn listings(&self, user: &str) -> Result<Vec<String>> {
+        query_scalar("SELECT project_id FROM members WHERE user_id = ?").bind(user).fetch_all(&self.readers).await
     }
 
-    pub async fn has_signed_in(&self, user: &str, other_than: &str) -> Result<bool> {
-        let select = query_scalar("SELECT EXISTS (SELECT 1 FROM tokens WHERE user_id = ? AND id != ?)");
-        select.bind(user).bind(other_than).fetch_one(&self.readers).await
+    pub async fn change_user(&self, user: &User, projects: Option<&[String]>) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        let update = query("UPDATE users SET role = ? ->> '$', all_projects = ? WHERE id = ?").bind(Json(user.role));
+        update.bind(user.all_projects).bind(&user.id).execute(&mut *transaction).await?;
+        if let Some(projects) = projects {
+            list_in(&mut transaction, &user.id, projects).await?;
+        }
+        transaction.commit().await
     }
 
-    pub async fn remove_token(&self, id: &str) -> Result<()> {
-        query("DELETE FROM tokens WHERE id = ?").bind(id).execute(&self.writer).await.map(drop)
+    pub async fn set_limits(&self, user: &str, limits: Limits) -> Result<()> {
+        query("UPDATE users SET limits = ? WHERE id = ?")
+            .bind(Json(limits))
+            .bind(user)
+            .execute(&self.writer)
+            .await
+            .map(drop)
     }
 
-    /// Unused sign-in links go too, and their webhook.
-    pub async fn remove_tokens_of(&self, user: &str) -> Result<()> {
-        let delete = query(
-            "DELETE FROM sign_in_codes WHERE user_id = ?1; DELETE FROM webhooks WHERE user_id = ?1;
-             DELETE FROM tokens WHERE user_id = ?1",
+    /// With all that lets them in or acts in their name, but for their model accounts.
+    pub async fn remove_user(&self, user: &str) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        super::tokens::lock_out(&mut transaction, user).await?;
+        let remove = query(
+            "UPDATE users SET removed = 1 WHERE id = ?1; DELETE FROM git_credentials WHERE user_id = ?1;
+             DELETE FROM triggers WHERE user_id = ?1",
         );
-        delete.bind(user).execute(&self.writer).await.map(drop)
+        remove.bind(user).execute(&mut *transaction).await?;
+        transaction.commit().await
     }
 
-    pub async fn add_sign_in_code(&self, hash: &str, user: &str, expires_at: i64) -> Result<()> {
-        query("DELETE FROM sign_in_codes WHERE expires_at < ?").bind(now()).execute(&self.writer).await?;
-        let insert = query("INSERT INTO sign_in_codes VALUES (?, ?, ?)").bind(hash).bind(user).bind(expires_at);
+    pub async fn restore_user(&self, user: &str) -> Result<()> {
+        query("UPDATE users SET removed = 0 WHERE id = ?").bind(user).execute(&self.writer).await.map(drop)
+    }
+
+    /// Whether anybody but an admin has ever been able to change a trunk from here.
+    pub async fn has_had_members(&self) -> Result<bool> {
+        query_scalar("SELECT has_had_members FROM server").fetch_one(&self.readers).await
+    }
+
+    pub async fn note_members(&self) -> Result<()> {
+        query("UPDATE server SET has_had_members = 1").execute(&self.writer).await.map(drop)
+    }
+
+    pub async fn user_at_provider(&self, issuer: &str, subject: &str) -> Result<Option<String>> {
+        let select = query_scalar("SELECT user_id FROM identities WHERE issuer = ? AND subject = ?");
+        select.bind(issuer).bind(subject).fetch_optional(&self.readers).await
+    }
+
+    pub async fn connect_to_provider(&self, issuer: &str, subject: &str, user: &str) -> Result<()> {
+        let insert = query("INSERT INTO identities VALUES (?, ?, ?)").bind(issuer).bind(subject).bind(user);
         insert.execute(&self.writer).await.map(drop)
-    }
-
-    /// Uses the code up, and returns whose it was.
-    pub async fn take_sign_in_code(&self, hash: &str) -> Result<Option<String>> {
-        let delete = query_scalar("DELETE FROM sign_in_codes WHERE hash = ? AND expires_at > ? RETURNING user_id");
-        Ok(delete.bind(hash).bind(now()).fetch_all(&self.writer).await?.pop())
     }
 }

@@ -1,6 +1,7 @@
 mod conversation;
 mod direction;
 mod lifecycle;
+mod people;
 mod personal;
 mod reading;
 
@@ -22,6 +23,9 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(conversation::stop_chat))
         .routes(routes!(conversation::move_message, conversation::withdraw_message))
         .routes(routes!(conversation::run_shell))
+        .routes(routes!(people::share_chat))
+        .routes(routes!(people::offer_chat, people::end_offer))
+        .routes(routes!(people::take_over_chat))
         .routes(routes!(personal::mark_read))
         .routes(routes!(personal::show_draft, personal::save_draft))
         .routes(routes!(lifecycle::rename_chat))

@@ -3,35 +3,36 @@ use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_TYPE, USER_AGENT};
 use axum::response::{IntoResponse, Response};
-use futures::TryStreamExt;
+use futures::{FutureExt, TryStreamExt};
 use serde::Deserialize;
 use toyon_proto::api::{Chat, ChatDetail, Origins, Page};
 use toyon_proto::event::Numbered;
 use utoipa::IntoParams;
 
 use crate::app::App;
+use crate::auth::streams::{self, Right};
 use crate::auth::{Action, Actor};
+use crate::chats::presence::Watching;
 use crate::chats::{describe, marks, origin, to_read};
 use crate::error::{Error, Result};
 use crate::events::page::{self, Place};
 use crate::events::{self, Archive};
 use crate::http::{Host, Transport};
-use crate::{preview, projects};
+use crate::{agents, preview, projects};
 
 /// List chats, the most recently active first
 #[utoipa::path(get, path = "/chats", responses((status = OK, body = Vec<Chat>)))]
 pub async fn list_chats(State(app): State<App>, actor: Actor) -> Result<Json<Vec<Chat>>> {
-    actor.may(Action::Read)?;
     Ok(Json(marks::list(&app, &actor).await?))
 }
 
 /// Follow the list of chats
 ///
-/// Server-sent events, each a list of chats: first all of them, then those that have changed.
+/// Server-sent events, each a list of chats: first all of them, then those that have changed. It ends when the caller
+/// can no longer see one of them, so open it again.
 #[utoipa::path(get, path = "/chat-updates", responses((status = OK, body = Vec<Chat>, content_type = "text/event-stream")))]
 pub async fn follow_chats(State(app): State<App>, actor: Actor, transport: Transport) -> Result<Response> {
-    actor.may(Action::Read)?;
-    let revoked = actor.revoked(&app);
+    let revoked = streams::open(&app, &actor, Right::SignedIn)?;
     let frames = marks::follow_list(app, actor).map_ok(|chats| format!("data: {}\n\n", serde_json::json!(chats)));
     Ok(transport.event_stream(frames, revoked))
 }
@@ -39,7 +40,7 @@ pub async fn follow_chats(State(app): State<App>, actor: Actor, transport: Trans
 /// List the branches, pull requests and issues that a chat can start from
 #[utoipa::path(get, path = "/projects/{id}/origins", responses((status = OK, body = Origins)))]
 pub async fn list_origins(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Origins>> {
-    Ok(Json(origin::list(&app, &actor, &projects::find(&app, &id).await?).await?))
+    Ok(Json(origin::list(&app, &actor, &projects::to_read(&app, &actor, &id).await?).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -64,13 +65,14 @@ pub async fn show_chat(
     let preview_server = if chat.status.archive == Archive::No { preview::server_of(&app, &chat).await? } else { None };
     Ok(Json(ChatDetail {
         preview_url: match preview_server {
-            Some(_) => Some(preview::entry_url(&app, &actor, &chat, &host, framed_by).await?),
+            Some(_) => Some(preview::entry_url(&app, &actor.token, &chat, &host, framed_by).await?),
             None => None,
         },
         preview_server,
         git_url: format!("{}/git/{id}", host.origin()),
-        can_drive: actor.may(Action::Drive(&chat)).is_ok(),
-        chat: describe(chat, &actor, &app.store.marks(&actor.user.id, &id).await?),
+        can_share: actor.can(Action::Share(&chat)),
+        payers: agents::find(&app, &chat.agent).map(|agent| agent.payers(&app, &chat.owner_id)).unwrap_or_default(),
+        chat: describe(&app, chat, &actor, &app.store.marks(&actor.user.id, &id).await?),
     }))
 }
 
@@ -99,10 +101,12 @@ pub async fn follow_events(
         Some(seq) => seq.ok_or_else(|| Error::Invalid("Last-Event-ID must be an event's number.".into()))?,
         None => position.after.unwrap_or(0),
     };
-    let commits = events::follow(app.log.clone(), id, after, position.follow.unwrap_or(true));
+    let (live, refused) = (position.follow.unwrap_or(true), streams::open(&app, &actor, Right::Read(id.clone()))?);
+    let watching = live.then(|| Watching::start(&app, &id, actor.person()));
+    let commits = events::follow(app.log.clone(), id, after, live);
     let frames = commits
         .map_ok(|events| events.iter().map(|event| format!("id: {}\ndata: {}\n\n", event.seq, event.json)).collect());
-    Ok(transport.event_stream(frames, actor.revoked(&app)))
+    Ok(transport.event_stream(frames, refused.map(|()| drop(watching))))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -11,13 +11,15 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::StreamExt;
 use tokio::net::UnixStream;
-use toyon_proto::api::{Exec, ExecOutput, Terminal};
+use toyon_proto::api::{AuditKind, Exec, ExecOutput, Terminal};
 use toyon_proto::link::Empty;
 use toyon_proto::link::exec_output::Kind as Output;
 use toyon_proto::link::request::Kind;
 
 use crate::app::App;
+use crate::audit;
 use crate::auth::Actor;
+use crate::auth::streams::{self, Right};
 use crate::chats::to_drive;
 use crate::code::terminal;
 use crate::error::{Error, Result};
@@ -42,8 +44,9 @@ pub async fn exec(
     if chat.status.sync.is_some() {
         reconciler::catch_up(&app, &id).await?;
     }
+    let revoked = streams::open(&app, &actor, Right::Drive(id.clone()))?;
+    audit::record_in(&app, &actor, &id, AuditKind::Terminal, format!("Ran: {}", exec.command.join(" "))).await?;
     let mut running = Running::start(worker.clone(), exec.command).await?;
-    let revoked = actor.revoked(&app);
     let outputs = async_stream::try_stream! {
         loop {
             match running.next().await? {
@@ -89,6 +92,7 @@ pub async fn list_terminals(
 #[utoipa::path(post, path = "/chats/{id}/terminals", responses((status = OK, body = Terminal)))]
 pub async fn open_terminal(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Terminal>> {
     to_drive(&app, &actor, &id).await?;
+    audit::record_in(&app, &actor, &id, AuditKind::Terminal, "Opened a terminal".into()).await?;
     let opened = reconciler::wake(&app, &id).await?.request(Kind::OpenTerminal(Empty {})).await;
     let opened = terminal::read_list(opened.map_err(|error| Error::Conflict(format!("{error:#}")))?).await?;
     Ok(Json(opened.into_iter().next().context("the worker named no terminal")?))
@@ -113,9 +117,10 @@ pub async fn attach_terminal(
     Path((id, name)): Path<(String, String)>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response> {
-    let (worker, stream) = ask_about_terminal(&app, &actor, &id, Kind::AttachTerminal(name)).await?;
+    let (worker, stream) = ask_about_terminal(&app, &actor, &id, Kind::AttachTerminal(name.clone())).await?;
     let upgrade = upgrade.map_err(|_| Error::Invalid("Open this route as a WebSocket.".into()))?;
-    let revoked = actor.revoked(&app);
+    let revoked = streams::open(&app, &actor, Right::Drive(id.clone()))?;
+    audit::record_in(&app, &actor, &id, AuditKind::Terminal, format!("Attached to the terminal {name}")).await?;
     Ok(http::accept(upgrade, async |socket| {
         tokio::select! {
             _ = terminal::relay(worker, stream, socket) => {}

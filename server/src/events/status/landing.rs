@@ -26,12 +26,23 @@ pub struct Sync {
     pub landed: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub by: Person,
+    pub checkpoint: String,
+}
+
 impl Status {
     pub(super) fn apply_to_landing(&mut self, seq: u64, event: &Event) -> Result<(), Refusal> {
         match event {
             Event::LandingDrafted { message, recap, .. } => {
                 self.require_open()?;
                 self.draft = Some(seq).filter(|_| message.is_some() || recap.is_some());
+            }
+            Event::Approved { checkpoint, by } => {
+                self.require_open()?;
+                self.approvals.retain(|earlier| earlier.by.id != by.id);
+                self.approvals.push(Approval { by: by.clone(), checkpoint: checkpoint.clone() });
             }
             Event::LandingStarted { by, checkpoint, pull, .. } => {
                 self.require_idle()?;
@@ -51,7 +62,7 @@ impl Status {
                 };
                 self.sync_when_idle(seq, Some(commit), Some(landed).filter(|_| !partly));
                 (self.topic, self.draft, self.branch, self.held) = (None, None, None, false);
-                (self.worked, self.last_reply, self.before_others) = Default::default();
+                (self.worked, self.last_reply, self.before_others, self.approvals) = Default::default();
                 self.landings += 1;
             }
             Event::LandingFailed { obstacle, onto, .. } => {
@@ -147,6 +158,10 @@ impl Status {
         if self.turn.is_none() && self.landing.is_none() && self.sync.is_none() && self.shell.is_none() {
             self.sync = self.next_sync.take().map(|next| Sync { seq, ..next });
         }
+    }
+
+    pub fn approvers<'a>(&'a self, checkpoint: &'a str) -> impl Iterator<Item = &'a Person> {
+        self.approvals.iter().filter(move |approval| approval.checkpoint == checkpoint).map(|approval| &approval.by)
     }
 
     /// Open or closed.

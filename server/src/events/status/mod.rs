@@ -15,7 +15,7 @@ use toyon_proto::event::{
 
 use self::check::Check;
 pub use self::landing::Landing;
-use self::landing::Sync;
+use self::landing::{Approval, Sync};
 use self::queue::Queued;
 use self::turn::Card;
 pub use self::turn::Turn;
@@ -61,6 +61,8 @@ pub struct Status {
     pub last_reply: Option<u64>,
     /// A person's own commit message and recap.
     pub draft: Option<u64>,
+    /// Each person's latest.
+    pub approvals: Vec<Approval>,
     pub landing: Option<Landing>,
     pub held: bool,
     pub branch: Option<Branch>,
@@ -252,6 +254,7 @@ impl Status {
             Event::CheckRequested { .. } => self.ask_for_check(seq)?,
             Event::Check { command, tree, state, .. } => self.note_check(seq, command, tree, *state)?,
             Event::LandingDrafted { .. }
+            | Event::Approved { .. }
             | Event::LandingStarted { .. }
             | Event::LandingProgress { .. }
             | Event::WithdrawalRequested { .. }
@@ -278,6 +281,11 @@ impl Status {
             }
             Event::Forked { turn, mode, checkpoint, .. } => {
                 *self = Self { turns: *turn, mode: *mode, checkpoint: Some(checkpoint.clone()), ..Self::default() };
+            }
+            Event::TakenOver { .. } => {
+                self.require_idle()?;
+                // Nothing that its last owner asked for may go on with the new one's key.
+                self.stop();
             }
             Event::ArchiveRequested { .. } => {
                 self.require_open()?;
@@ -309,6 +317,7 @@ impl Status {
             | Event::Progress { .. }
             | Event::Command { .. }
             | Event::Server { .. }
+            | Event::Shared { .. }
             | Event::Notice { .. } => {}
         }
         self.start_due_sync(seq);

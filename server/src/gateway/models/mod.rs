@@ -75,7 +75,7 @@ async fn forward(app: &App, worker: &Arc<Worker>, chat: &str, request: Request<I
     let Ok(body) = body else {
         return Ok(refusal(StatusCode::PAYLOAD_TOO_LARGE, "A model request can be up to 64 MB."));
     };
-    if chat.role != Role::Chat {
+    if chat.role != Role::Chat || !chat.owner_works {
         return Ok(refusal(StatusCode::FORBIDDEN, "Only a person's chat can use a model."));
     }
     if !agents::may_use(app, &chat.agent, provider) {

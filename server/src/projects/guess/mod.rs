@@ -5,12 +5,13 @@ mod stacks;
 use std::collections::BTreeMap;
 
 use toyon_git::Repo;
-use toyon_proto::api::{ProjectSettings, SettingsSource};
+use toyon_proto::api::{AuditKind, ProjectSettings, SettingsSource};
 use toyon_proto::jsonc;
 use toyon_proto::settings::{FILES, File, Settings};
 
 use super::{mirror, remote, settings, trunk};
 use crate::app::App;
+use crate::audit;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
 use crate::store::Project;
@@ -46,18 +47,22 @@ pub async fn describe(app: &App, project: &Project) -> Result<ProjectSettings> {
         text,
         reason,
         agent_prompt: AGENT_PROMPT.into(),
+        unvouched: super::trust::unvouched(app, project, &trunk).await?,
         profiles: trunk.settings.profiles.into_keys().collect(),
     })
 }
 
 /// They apply at once, in running chats too.
 pub async fn confirm(app: &App, actor: &Actor, project: Project, text: String) -> Result<Project> {
-    actor.may(Action::Administer)?;
+    actor.may(Action::ManageProject(&project))?;
     if describe(app, &project).await?.source == SettingsSource::Committed {
         return Err(Error::Conflict("This project's settings are in its repository. Change them there.".into()));
     }
-    Settings::from_files([&File { name: "toyon.json".into(), bytes: text.clone().into() }])?;
-    let project = Project { settings: Some(text), ..project };
+    let image = Settings::from_files([&File { name: "toyon.json".into(), bytes: text.clone().into() }])?.image;
+    let image = image.filter(|_| actor.can(Action::Administer)).or(project.image.clone());
+    app.store.vouch(&project.id, None, image.as_deref()).await?;
+    audit::record(app, actor, AuditKind::Setting, format!("Confirmed the settings of {}", project.name)).await?;
+    let project = Project { settings: Some(text), image, ..project };
     app.store.update_project(&project).await?;
     reconciler::nudge_awake(app);
     app.reconciler.nudge_projects();

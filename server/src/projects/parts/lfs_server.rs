@@ -17,8 +17,9 @@ use url::Url;
 use crate::app::App;
 use crate::credentials::{self, Acting, Secret, address};
 use crate::error::{Error, Result};
+use crate::gateway::Fence;
 use crate::projects::remote::{self, Remote};
-use crate::projects::{mirror, trunk};
+use crate::projects::{mirror, trunk, trust};
 use crate::store::Project;
 
 const MEDIA_TYPE: &str = "application/vnd.git-lfs+json";
@@ -76,6 +77,12 @@ async fn send(request: RequestBuilder) -> Result<Response> {
     request.send().await.and_then(Response::error_for_status).map_err(without_url)
 }
 
+/// What `.lfsconfig` says at one of the trunk's commits.
+pub async fn named(app: &App, project: &Project, commit: &str) -> Option<String> {
+    let read = mirror(app, project).git(["config", "--no-includes", &format!("--blob={commit}:.lfsconfig"), "lfs.url"]);
+    read.text().await.ok().filter(|url| url.starts_with("http://") || url.starts_with("https://"))
+}
+
 impl Server {
     /// The one that the trunk's `.lfsconfig` names, or else the remote's own. Nothing for a remote that is a path.
     pub async fn of(
@@ -85,26 +92,32 @@ impl Server {
         mut remote: Remote,
         operation: &str,
     ) -> Result<Option<Self>> {
-        let file = format!("--blob={}:.lfsconfig", trunk::REFERENCE);
-        let named = mirror(app, project).git(["config", "--no-includes", &file, "lfs.url"]).text().await;
         let own = format!("{}.git/info/lfs", remote.url.trim_end_matches('/').trim_end_matches(".git"));
-        let href = named.ok().filter(|url| url.starts_with("http")).unwrap_or(own.clone());
+        let href = named(app, project, trunk::REFERENCE).await.unwrap_or(own.clone());
         if href != own {
+            let is_trusted = trust::of(app, project).await?.has_lfs(&href);
+            let acting = if is_trusted { acting } else { acting.without_others() };
             remote = Remote::at(app, project, acting, &href.replace(".git/info/lfs", "")).await?;
+            remote.is_fenced |= !is_trusted;
         }
         let api = match address::of(&remote.url) {
             None => return Ok(None),
             Some(address) if address.starts_with("ssh:") => ask_over_ssh(&remote, operation).await?,
             Some(_) => {
                 let secret = match &remote.secret {
-                    None => credentials::from_helpers(&remote.way(&Repo::at("/")).0, &remote.url).await,
+                    None if !remote.is_fenced => {
+                        credentials::from_helpers(&remote.way(&Repo::at("/")).0, &remote.url).await
+                    }
                     stored => stored.clone(),
                 };
                 let basic = secret.as_ref().and_then(Secret::basic);
                 Action { href, header: basic.map(|basic| [(AUTHORIZATION.to_string(), basic)].into()) }
             }
         };
-        let client = Client::builder().connect_timeout(remote::PATIENCE).timeout(remote::CLONE_LIMIT);
+        let mut client = Client::builder().connect_timeout(remote::PATIENCE).timeout(remote::CLONE_LIMIT);
+        if remote.is_fenced {
+            client = client.proxy(Fence::of(app).await?.proxy.clone());
+        }
         Ok(Some(Self { client: client.user_agent("toyon").build().map_err(without_url)?, api }))
     }
 
@@ -177,7 +190,7 @@ async fn ask_over_ssh(remote: &Remote, operation: &str) -> Result<Action> {
         Ok(url) if url.scheme() == "ssh" => (format!("ssh://{}", url.authority()), url.path().to_owned()),
         _ => remote.url.split_once(':').map(|(host, path)| (host.into(), path.into())).unwrap_or_default(),
     };
-    let ssh = remote.ssh()?;
+    let ssh = remote.ssh().await?;
     let script = format!("exec {} \"$@\"", ssh.as_ref().map_or("ssh -o BatchMode=yes", |(command, _)| command));
     let mut command = tokio::process::Command::new("sh");
     command.args(["-c", &script, "ssh", "--", &destination, "git-lfs-authenticate", &path, operation]);

@@ -2,7 +2,7 @@
 //! credentials, into a folder that the project's workers read.
 
 pub mod lfs;
-mod lfs_server;
+pub mod lfs_server;
 pub mod submodules;
 
 use std::time::{Duration, Instant};

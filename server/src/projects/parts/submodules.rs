@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::credentials::Acting;
 use crate::error::{Error, Result};
 use crate::projects::remote::{self, Remote};
-use crate::projects::{create_bare, trunk};
+use crate::projects::{create_bare, mirror, trust};
 use crate::store::Project;
 
 /// Nested ones too.
@@ -22,13 +22,37 @@ pub struct Missing {
     pub reason: String,
 }
 
-struct Pinned {
+pub struct Pinned {
     /// From the top of the project.
-    path: String,
+    pub path: String,
     commit: String,
-    url: Option<String>,
-    /// The person whose own access must reach it, since the trunk does not name its URL.
-    stranger: Option<String>,
+    pub url: Option<String>,
+}
+
+fn store(app: &App, project: &Project) -> Repo {
+    Repo::bare(app.home.parts(&project.id).join("submodules.git"))
+}
+
+async fn at_the_top(app: &App, project: &Project, repo: &Repo, commit: &str) -> Result<VecDeque<Pinned>> {
+    if repo.files(commit, &[".gitmodules"]).await?.is_empty() {
+        return Ok(VecDeque::new());
+    }
+    let own_url = Remote::of(app, project, Acting::Reader(None)).await.map_or(project.location.clone(), |own| own.url);
+    Ok(list(repo, commit, "", &own_url).await?.into())
+}
+
+async fn inside(store: &Repo, Pinned { path, commit, url }: &Pinned) -> Result<Vec<Pinned>> {
+    list(store, commit, &format!("{path}/"), url.as_deref().unwrap_or_default()).await
+}
+
+/// Those of one of the trunk's commits, with the nested ones of any that has been fetched.
+pub async fn known(app: &App, project: &Project, commit: &str) -> Result<Vec<Pinned>> {
+    let (mut waiting, mut found) = (at_the_top(app, project, &mirror(app, project), commit).await?, Vec::new());
+    while let Some(pinned) = waiting.pop_front().filter(|_| found.len() < MAX_SUBMODULES) {
+        waiting.extend(inside(&store(app, project), &pinned).await.unwrap_or_default());
+        found.push(pinned);
+    }
+    Ok(found)
 }
 
 /// `asker` is who wants a commit that is not the trunk's.
@@ -39,39 +63,35 @@ pub async fn fetch(
     commit: &str,
     asker: Option<&str>,
 ) -> Result<Vec<Missing>> {
-    if repo.files(commit, &[".gitmodules"]).await?.is_empty() {
-        return Ok(Vec::new());
+    let (mut waiting, mut missing) = (at_the_top(app, project, repo, commit).await?, Vec::new());
+    if waiting.is_empty() {
+        return Ok(missing);
     }
-
-    let store = Repo::bare(app.home.parts(&project.id).join("submodules.git"));
+    let store = store(app, project);
     if !store.dir().join("HEAD").exists() {
         create_bare(store.dir())?;
     }
-    let own_url = Remote::of(app, project, Acting::Reader(None)).await.map_or(project.location.clone(), |own| own.url);
-    let (mut waiting, mut missing) = (VecDeque::from(list(repo, commit, "", &own_url).await?), Vec::new());
-    if let Some(asker) = asker.filter(|asker| *asker != app.owner_id) {
-        let on_trunk = list(repo, &trunk::known(app, project).await?.commit, "", &own_url).await?;
-        for pinned in waiting
-            .iter_mut()
-            .filter(|pinned| on_trunk.iter().all(|known| known.url != pinned.url || known.path != pinned.path))
-        {
-            pinned.stranger = Some(asker.into());
-        }
-    }
+    let mut trust = trust::of(app, project).await?;
     for count in 1.. {
         let Some(pinned) = waiting.pop_front() else { break };
         if count > MAX_SUBMODULES {
             missing.push(Missing { path: pinned.path, reason: "Only the first 200 are fetched.".into() });
             break;
         }
-        match obtain_once(app, project, &store, &pinned, asker.is_some()).await {
+        let is_trusted = trust.has_submodule(&pinned);
+        match obtain_once(app, project, &store, &pinned, is_trusted, asker).await {
             Ok(()) => {
-                let (prefix, url) = (format!("{}/", pinned.path), pinned.url.clone().unwrap_or_default());
-                let nested = list(&store, &pinned.commit, &prefix, &url).await?;
-                waiting.extend(nested.into_iter().map(|nested| Pinned { stranger: pinned.stranger.clone(), ..nested }));
+                let nested = inside(&store, &pinned).await?;
+                if is_trusted && !nested.is_empty() {
+                    // Only now can it be seen what was vouched for in there.
+                    trust = trust::of(app, project).await?;
+                }
+                waiting.extend(nested);
             }
             Err(error) => {
-                let reason = format!("Its commit {:.7} could not be fetched. {error}", pinned.commit);
+                let advice =
+                    if is_trusted { "" } else { " Nobody has vouched for its address: see `toyon project vouch`." };
+                let reason = format!("Its commit {:.7} could not be fetched. {error}{advice}", pinned.commit);
                 missing.push(Missing { path: pinned.path, reason });
             }
         }
@@ -89,7 +109,7 @@ async fn list(repo: &Repo, commit: &str, prefix: &str, parent_url: &str) -> Resu
     };
     let pinned = repo.submodules(commit).await?.into_iter().map(|link| {
         let path = String::from_utf8_lossy(&link.path);
-        Pinned { path: format!("{prefix}{path}"), commit: link.id, url: url_of(&path), stranger: None }
+        Pinned { path: format!("{prefix}{path}"), commit: link.id, url: url_of(&path) }
     });
     Ok(pinned.collect())
 }
@@ -112,7 +132,15 @@ fn resolve(parent: &str, mut url: &str) -> String {
 }
 
 /// A failure is not waited for again with each new trunk, nor while it is being tried again.
-async fn obtain_once(app: &App, project: &Project, store: &Repo, pinned: &Pinned, is_asked: bool) -> Result<()> {
+async fn obtain_once(
+    app: &App,
+    project: &Project,
+    store: &Repo,
+    pinned: &Pinned,
+    is_trusted: bool,
+    asker: Option<&str>,
+) -> Result<()> {
+    let is_asked = asker.is_some();
     let (key, failures) = (format!("{} {:?} {}", project.id, pinned.url, pinned.commit), &app.known.parts);
     if let Some(Fetched { at, problems }) = failures.get(&key).filter(|known| !is_asked && !known.problems.is_empty()) {
         if at.elapsed() < RETRY_AFTER {
@@ -121,7 +149,7 @@ async fn obtain_once(app: &App, project: &Project, store: &Repo, pinned: &Pinned
         failures.set(&key, Fetched { at: Instant::now(), problems });
     }
     let _only_one = app.locks.lock("submodule", &key).await;
-    let obtained = obtain(app, project, store, pinned).await;
+    let obtained = obtain(app, project, store, pinned, is_trusted, asker).await;
     if obtained.is_ok() || !is_asked {
         failures.set(
             &key,
@@ -135,7 +163,9 @@ async fn obtain(
     app: &App,
     project: &Project,
     store: &Repo,
-    Pinned { path, commit, url, stranger }: &Pinned,
+    Pinned { path, commit, url }: &Pinned,
+    is_trusted: bool,
+    asker: Option<&str>,
 ) -> Result<()> {
     let reference = format!("refs/pinned/{commit}");
     if store.resolve(&reference).await?.is_some() {
@@ -144,23 +174,20 @@ async fn obtain(
     // The newer protocol serves any commit by its id.
     let by_id = |source: &Path| store.fetch(source, &format!("{commit}:{reference}")).config("protocol.version", "2");
     let checked_out = Path::new(&project.location).join(path);
-    if project.local
-        && stranger.is_none()
-        && checked_out.join(".git").exists()
-        && by_id(&checked_out).run().await.is_ok()
-    {
+    let may_read_files = is_trusted && !project.fenced;
+    if project.local && may_read_files && checked_out.join(".git").exists() && by_id(&checked_out).run().await.is_ok() {
         return Ok(());
     }
     let url = url.as_deref().ok_or_else(|| Error::Invalid(".gitmodules gives no URL for it.".into()))?;
     let (url, secret) = match url.strip_prefix("file://").or(Some(url).filter(|url| url.starts_with('/'))) {
-        Some(folder) if stranger.is_none() && is_open_to(app, project, folder) => (folder.into(), None),
+        Some(folder) if may_read_files && is_open_to(app, project, folder) => (folder.into(), None),
         Some(_) => return Err(Error::Invalid("Its URL is a path on the server.".into())),
         None => remote::parse(url)?,
     };
-    let mut remote =
-        Remote::at(app, project, stranger.as_deref().map_or(Acting::Reader(None), Acting::As), &url).await?;
+    let acting = if is_trusted { Acting::Reader(None) } else { Acting::Reader(asker).without_others() };
+    let mut remote = Remote::at(app, project, acting, &url).await?;
     remote.secret = remote.secret.or(secret);
-    remote.may_use_servers_own = stranger.is_none();
+    remote.is_fenced |= !is_trusted;
     // A host that does not answer would otherwise take the whole of a clone's limit.
     remote.run(Repo::at("/").git(["ls-remote", "--", &url, "HEAD"]), remote::PATIENCE).await?;
     if remote.run(by_id(url.as_ref()), remote::CLONE_LIMIT).await.is_ok() {

@@ -3,7 +3,9 @@
 mod arguments;
 mod cgroup;
 mod launch;
+mod usage;
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -17,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use toyon_proto::text::Tail;
 
 use self::cgroup::Cgroups;
-use super::{Account, Mount, Progress, Runtime, Spec, write_etc};
+use super::{Account, Mount, Progress, Runtime, Spec, Usage, write_etc};
 use crate::config;
 
 pub struct Bubblewrap {
@@ -137,6 +139,12 @@ impl Runtime for Bubblewrap {
             tail.push(&start[..read]);
         }
         Ok(Some(format!("Its sandbox ended.\n{}", tail.text()).trim().into()))
+    }
+
+    async fn usage(&self) -> Result<HashMap<String, Usage>> {
+        let running = |id: String| Some((self.record(&id).filter(Record::is_running)?.pid, id));
+        let roots = self.list().await?.into_iter().filter_map(running).collect();
+        Ok(tokio::task::spawn_blocking(|| usage::of_trees(roots)).await??)
     }
 
     async fn remove(&self, id: &str) -> Result<()> {

@@ -14,11 +14,12 @@ use bollard::models::{
 };
 use bollard::query_parameters::{
     CreateContainerOptionsBuilder, ListContainersOptionsBuilder, LogsOptionsBuilder, RemoveContainerOptionsBuilder,
+    StatsOptionsBuilder,
 };
 use futures::StreamExt;
 use toyon_proto::text::Tail;
 
-use super::{Account, Mount, Progress, Runtime, Spec};
+use super::{Account, Mount, Progress, Runtime, Spec, Usage};
 use crate::config;
 use crate::locks::Locks;
 
@@ -172,6 +173,21 @@ impl Runtime for Docker {
             _ => format!("Its container exited with status {}.", state.exit_code.unwrap_or_default()),
         };
         Ok(Some(format!("{cause}\n{}", tail.text()).trim().into()))
+    }
+
+    async fn usage(&self) -> Result<HashMap<String, Usage>> {
+        let read = async |id: String| {
+            let options = StatsOptionsBuilder::new().stream(false).one_shot(true).build();
+            let stats = self.engine.stats(&self.container(&id), Some(options)).next().await?.ok()?;
+            let memory = stats.memory_stats?;
+            let kinds = memory.stats.unwrap_or_default();
+            // The first are the names under cgroup v1.
+            let caches = [["total_inactive_file", "inactive_file"], ["total_active_file", "active_file"]];
+            let cached: u64 = caches.iter().filter_map(|names| names.iter().find_map(|name| kinds.get(*name))).sum();
+            let cpu = Duration::from_nanos(stats.cpu_stats?.cpu_usage?.total_usage?);
+            Some((id, Usage { memory_mb: memory.usage?.saturating_sub(cached) >> 20, cpu }))
+        };
+        Ok(futures::future::join_all(self.list().await?.into_iter().map(read)).await.into_iter().flatten().collect())
     }
 
     async fn remove(&self, id: &str) -> Result<()> {

@@ -21,6 +21,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the audit log, the latest first and 100 at a time */
+        get: operations["search_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export all of the audit log that matches */
+        get: operations["export_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chat-updates": {
         parameters: {
             query?: never;
@@ -30,7 +64,8 @@ export interface paths {
         };
         /**
          * Follow the list of chats
-         * @description Server-sent events, each a list of chats: first all of them, then those that have changed.
+         * @description Server-sent events, each a list of chats: first all of them, then those that have changed. It ends when the caller
+         *     can no longer see one of them, so open it again.
          */
         get: operations["follow_chats"];
         put?: never;
@@ -87,6 +122,23 @@ export interface paths {
         put?: never;
         /** Answer a card. The first answer counts */
         post: operations["answer_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve a chat's files for landing */
+        post: operations["approve_landing"];
         delete?: never;
         options?: never;
         head?: never;
@@ -413,6 +465,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/offer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Ask somebody to take a chat over */
+        put: operations["offer_chat"];
+        post?: never;
+        /** Withdraw such an offer, or turn it down */
+        delete: operations["end_offer"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/chats/{id}/outbound": {
         parameters: {
             query?: never;
@@ -459,6 +529,41 @@ export interface paths {
         /** Approve the plan that waits. To change it instead, send a message; to drop it, stop the chat */
         post: operations["approve_plan"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/preview-links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the links to a chat's preview */
+        get: operations["list_preview_links"];
+        put?: never;
+        /** Make a link to a chat's preview, for somebody with no account. A dev server exposes source */
+        post: operations["create_preview_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/preview-links/{link}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a link. What its holders have open closes */
+        delete: operations["revoke_preview_link"];
         options?: never;
         head?: never;
         patch?: never;
@@ -673,6 +778,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/chats/{id}/sharing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Make a chat private, or invite people to drive it. Its owner's key pays for what they send */
+        patch: operations["share_chat"];
+        trace?: never;
+    };
     "/api/v1/chats/{id}/shell": {
         parameters: {
             query?: never;
@@ -724,6 +846,23 @@ export interface paths {
          * @description If those pushes conflict, it stops there, and returns their `branch_taken_in`.
          */
         post: operations["sync"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/take-over": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Become an idle chat's owner, whose key pays from then on. Only an admin can without an offer */
+        post: operations["take_over_chat"];
         delete?: never;
         options?: never;
         head?: never;
@@ -862,7 +1001,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the repositories that are being cloned, with their progress */
+        /** List the repositories that are being cloned for the caller, with their progress */
         get: operations["list_clones"];
         put?: never;
         post?: never;
@@ -902,6 +1041,79 @@ export interface paths {
         post?: never;
         /** Forget a git token or an SSH key */
         delete: operations["remove_git_credential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a trigger's chat
+         * @description `X-Hub-Signature-256` must be `sha256=` and the body's HMAC in hex. The signature covers no time, so the same body
+         *     starts no second chat. The agent gets the body, as data.
+         */
+        post: operations["deliver"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/identities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish a visit to the provider, so that the caller can sign in through it from now on */
+        post: operations["connect_provider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the invitations that can still be used */
+        get: operations["list_invitations"];
+        put?: never;
+        /** Make a link with which one person can join */
+        post: operations["invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw an invitation */
+        delete: operations["withdraw_invitation"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1005,6 +1217,128 @@ export interface paths {
         get: operations["list_own_files"];
         /** Replace the caller's own configuration for agents, in up to 50 MB. Each of their chats has it from its next turn */
         put: operations["replace_own_files"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start pairing another device */
+        post: operations["start_pairing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairings/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a pairing, to see whether a device has come and with which words */
+        get: operations["show_pairing"];
+        put?: never;
+        /** Sign the new device in as the caller */
+        post: operations["confirm_pairing"];
+        /** Turn a pairing down, or give it up */
+        delete: operations["refuse_pairing"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/passkey-challenges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start making a passkey */
+        post: operations["start_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/passkeys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the caller's passkeys */
+        get: operations["list_passkeys"];
+        put?: never;
+        /** Finish making a passkey */
+        post: operations["add_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/passkeys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove one of the caller's passkeys */
+        delete: operations["remove_passkey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the people whom a project can list */
+        get: operations["list_people"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the machine's policy */
+        get: operations["show_policy"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1125,7 +1459,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List a project's landing queue, in order */
+        /** List a project's landing queue, in order, less other people's private chats */
         get: operations["list_queue"];
         put?: never;
         post?: never;
@@ -1164,6 +1498,41 @@ export interface paths {
         put?: never;
         /** Start a chat that holds the confirmed settings as `toyon.json`, ready to land */
         post: operations["commit_settings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show who works in a project, and its rules for landing */
+        get: operations["show_team"];
+        /** Set who works in a project, and its rules for landing */
+        put: operations["set_team"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/vouch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Vouch for what the project's settings show as `unvouched`. Only an admin can for an image */
+        post: operations["vouch"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1246,10 +1615,27 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Search every chat, archived ones too
+         * Search every chat that the caller can read, archived ones too
          * @description Titles come first, then up to three passages of each chat, the latest first.
          */
         get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/server/load": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the machine's load, and each chat's share */
+        get: operations["show_load"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1285,7 +1671,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Show the ways to sign in that not every server has */
+        get: operations["list_ways"];
         put?: never;
         /** Exchange the code of a sign-in link for a token */
         post: operations["sign_in"];
@@ -1312,6 +1699,159 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sign-in/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show an invitation to its holder, without using it */
+        post: operations["show_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/join": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use an invitation */
+        post: operations["join"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/oidc": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish signing in through the provider. Somebody who is new gets an account */
+        post: operations["sign_in_with_provider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/oidc-visits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a visit to the OpenID Connect provider */
+        post: operations["visit_provider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/pairing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer a pairing's QR code. Only the first device to do so can */
+        post: operations["claim_pairing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/pairing/wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Wait for up to 25 seconds for a pairing to be confirmed */
+        post: operations["wait_for_pairing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/passkey": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish signing in with a passkey */
+        post: operations["sign_in_with_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/passkey-challenges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start signing in with a passkey */
+        post: operations["start_passkey_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in/request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask to be signed in by a device that already is */
+        post: operations["ask_for_pairing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sign-out": {
         parameters: {
             query?: never;
@@ -1323,6 +1863,128 @@ export interface paths {
         put?: never;
         /** Revoke the token that this request carries */
         post: operations["sign_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/spend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List everyone's spend by day, project and model */
+        get: operations["list_spend"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/spend.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export the same */
+        get: operations["export_spend"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the caller's devices and API tokens */
+        get: operations["list_tokens"];
+        put?: never;
+        /** Make an API token */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Sign a device out, or revoke an API token. An admin can do so for anybody's */
+        delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the caller's triggers, or for an admin everyone's */
+        get: operations["list_triggers"];
+        put?: never;
+        /** Have chats start on a schedule, or by a webhook */
+        post: operations["add_trigger"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/triggers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change or pause a trigger */
+        put: operations["change_trigger"];
+        post?: never;
+        /** Remove a trigger. Its chats stay */
+        delete: operations["remove_trigger"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/triggers/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a trigger's chat now */
+        post: operations["run_trigger"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1390,7 +2052,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List users */
+        /** List users, removed ones too */
         get: operations["list_users"];
         put?: never;
         /** Add a user, and issue their first token */
@@ -1399,6 +2061,24 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a user, with their tokens, keys, credentials and triggers. Their chats are stopped, and kept */
+        delete: operations["remove_user"];
+        options?: never;
+        head?: never;
+        /** Change a user's role or projects */
+        patch: operations["change_user"];
         trace?: never;
     };
     "/api/v1/users/{id}/budget": {
@@ -1418,7 +2098,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/users/{id}/tokens": {
+    "/api/v1/users/{id}/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set what a user's chats may take of the machine */
+        put: operations["set_limits"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{id}/restore": {
         parameters: {
             query?: never;
             header?: never;
@@ -1427,8 +2124,46 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Give a removed user their role and projects back. They then need a sign-in link */
+        post: operations["restore_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{id}/sign-in-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make such a link for somebody who is locked out */
+        post: operations["create_link_for"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{id}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a user's devices and API tokens */
+        get: operations["list_user_tokens"];
+        put?: never;
         post?: never;
-        /** Sign a user out everywhere */
+        /**
+         * Sign a user out everywhere
+         * @description Their passkeys, notifications, invitations and links to previews end too.
+         */
         delete: operations["revoke_user_tokens"];
         options?: never;
         head?: never;
@@ -1490,6 +2225,10 @@ export interface components {
             /** @description As in `outbound_refused`. */
             allow: string[];
         };
+        Approve: {
+            /** @description The checkpoint that the person saw. */
+            checkpoint: string;
+        };
         ApprovePlan: {
             /** @description `auto` or `ask`. */
             mode: components["schemas"]["Mode"];
@@ -1546,6 +2285,26 @@ export interface components {
             /** @enum {string} */
             type: "note";
         };
+        Attempt: {
+            attempt: string;
+        };
+        AuditEntry: {
+            /** @description Where the request came from. Null for what is in a chat's log. */
+            address?: string | null;
+            /** Format: int64 */
+            at: number;
+            by?: components["schemas"]["Person"] | null;
+            chat?: string | null;
+            /**
+             * Format: int64
+             * @description Rises with time.
+             */
+            id: number;
+            kind: components["schemas"]["AuditKind"];
+            text: string;
+        };
+        /** @enum {string} */
+        AuditKind: "sign_in" | "sign_in_failed" | "access" | "secret" | "approval" | "terminal" | "landing" | "setting";
         BlankProject: {
             /** @description What is to be built, in a sentence or so. */
             description: string;
@@ -1585,9 +2344,13 @@ export interface components {
         };
         Chat: {
             agent: string;
+            /** @description Who has approved its files as they are now. */
+            approved_by: components["schemas"]["Person"][];
             /** @description What the first open card asks. */
             asking?: string | null;
             branch: string;
+            /** @description Whether the caller may steer it and run commands. */
+            can_drive: boolean;
             /** @description As of the latest checkpoint. */
             changes: components["schemas"]["Changes"];
             check?: components["schemas"]["CommandState"] | null;
@@ -1602,10 +2365,13 @@ export interface components {
             /** @description Its latest landing failed, and nobody has sent a message since. */
             held: boolean;
             id: string;
+            /** @description They can drive it, unless they are viewers. */
+            invited: components["schemas"]["Person"][];
             landing?: components["schemas"]["LandingStep"] | null;
             /** Format: int64 */
             last_seq: number;
             mode: components["schemas"]["Mode"];
+            offered_to?: components["schemas"]["Person"] | null;
             /** @description The agent's options, as the latest message chose them. */
             options: {
                 [key: string]: string;
@@ -1614,25 +2380,31 @@ export interface components {
             owner: string;
             owner_id: string;
             pause?: components["schemas"]["Pause"] | null;
+            /** @description Only its owner, those invited and admins can read it. */
+            private: boolean;
             project: string;
             pull?: components["schemas"]["PullRequest"] | null;
             state: components["schemas"]["ChatState"];
             title: string;
             /** Format: int32 */
             turns: number;
-            /** @description Whether it has asked, finished or failed since the caller last read it. Only in their own chats, and those they have read. */
+            /** @description Whether it has asked, finished or failed since the caller last read it. Only in their own chats, those they are invited to and those they have read. */
             unread: boolean;
             /**
              * Format: int64
              * @description Milliseconds since 1970.
              */
             updated_at: number;
+            /** @description Who is following its log now. */
+            watchers: components["schemas"]["Person"][];
         };
         ChatDetail: components["schemas"]["Chat"] & {
-            /** @description Whether the caller may steer, run commands and land. */
-            can_drive: boolean;
+            /** @description Whether the caller may share it, offer it to somebody and make links to its preview. */
+            can_share: boolean;
             /** @description For `git clone` and `git fetch`, with a token as the password. */
             git_url: string;
+            /** @description One for each provider that its agent has an account with. */
+            payers: components["schemas"]["Payer"][];
             /** @description The dev server behind the preview, as `server` events name it. */
             preview_server?: string | null;
             /** @description For a few minutes, signs its holder in to this preview alone. Null if the chat has no page. */
@@ -1672,6 +2444,11 @@ export interface components {
             /** @description Git's latest word on its progress. */
             text: string;
         };
+        Colleague: {
+            id: string;
+            name: string;
+            role: components["schemas"]["Role"];
+        };
         Combine: {
             /** @description A chat of the same project. */
             from: string;
@@ -1695,6 +2472,10 @@ export interface components {
             line: number;
             name: string;
             path: string;
+        };
+        ConfirmPairing: {
+            /** @description As the person saw them on both screens. */
+            words: string;
         };
         ConfirmSettings: {
             text: string;
@@ -1960,6 +2741,11 @@ export interface components {
             type: "landing_drafted";
         } | {
             by: components["schemas"]["Person"];
+            checkpoint: string;
+            /** @enum {string} */
+            type: "approved";
+        } | {
+            by: components["schemas"]["Person"];
             checkpoint: components["schemas"]["Checkpoint"];
             message: string;
             /**
@@ -2075,6 +2861,17 @@ export interface components {
             type: "forked";
         } | {
             by: components["schemas"]["Person"];
+            invited: components["schemas"]["Person"][];
+            private: boolean;
+            /** @enum {string} */
+            type: "shared";
+        } | {
+            by: components["schemas"]["Person"];
+            from: components["schemas"]["Person"];
+            /** @enum {string} */
+            type: "taken_over";
+        } | {
+            by: components["schemas"]["Person"];
             /** @enum {string} */
             type: "archive_requested";
         } | {
@@ -2155,6 +2952,12 @@ export interface components {
             checkpoint: string;
             paths: string[];
         };
+        Fill: {
+            /** Format: int64 */
+            total_mb: number;
+            /** Format: int64 */
+            used_mb: number;
+        };
         /** @description A check run, a commit status or a pipeline's job. */
         ForgeCheck: {
             id: string;
@@ -2182,6 +2985,25 @@ export interface components {
         };
         /** @enum {string} */
         HitKind: "title" | "message" | "reply" | "tool";
+        Invitation: {
+            by: components["schemas"]["Person"];
+            /** Format: int64 */
+            expires_at: number;
+            id: string;
+            name?: string | null;
+            /** @description Ids. Null for every open project. */
+            projects?: string[] | null;
+            role: components["schemas"]["Role"];
+            /** @description Given only as it is made. */
+            url?: string | null;
+        };
+        Join: {
+            /** @description What follows `#invite=`. */
+            code: string;
+            /** @description For the commits they land. */
+            email?: string | null;
+            name: string;
+        };
         Land: {
             /** @description Land even what looks like a secret. */
             allow_secrets?: boolean | null;
@@ -2202,27 +3024,60 @@ export interface components {
             automerge: boolean;
             /** @description The trunk has moved since the chat last took it in. */
             behind: boolean;
+            can_approve: boolean;
             /** @description The project's `check`. */
             check?: string | null;
             checkpoint: string;
             /** @description Whether a person has edited those two. */
             edited: boolean;
+            /** @description The same for merging its pull request. */
+            merge_refusal?: string | null;
             message: string;
             method: components["schemas"]["Method"];
+            /** @description The project asks for a second person's approval. */
+            needs_approval: boolean;
             /** @description The address that the caller must first add a token for. */
             needs_token?: string | null;
             /** @description The chat's open pull request has all of its changes. */
             pushed: boolean;
             /** @description Markdown. It becomes a pull request's description. */
             recap: string;
+            /** @description Why the caller cannot land it now: they may not, or it lacks an approval. */
+            refusal?: string | null;
             route: components["schemas"]["Route"];
             trunk: string;
             warnings: components["schemas"]["Warning"][];
         };
         /** @enum {string} */
         LandingStep: "waiting" | "hooks" | "checking" | "checked";
+        /** @description For all of one person's chats together. Null is no limit. */
+        Limits: {
+            /** Format: int64 */
+            disk_mb?: number | null;
+            /** Format: int64 */
+            memory_mb?: number | null;
+            /**
+             * Format: int32
+             * @description Chats that have a container.
+             */
+            running_chats?: number | null;
+        };
         Link: {
             url: string;
+        };
+        Load: {
+            /** Format: int32 */
+            cores: number;
+            /**
+             * Format: double
+             * @description How many cores' worth the whole machine is using.
+             */
+            cpu: number;
+            /** @description Of the disk that holds the server's state. */
+            disk: components["schemas"]["Fill"];
+            memory: components["schemas"]["Fill"];
+            /** @description Each chat that is not archived and each other container, the most memory first. */
+            shares: components["schemas"]["Share"][];
         };
         /** @description A plan's OAuth tokens. */
         Login: {
@@ -2234,6 +3089,14 @@ export interface components {
              */
             expires_at?: number | null;
             refresh?: string | null;
+        };
+        ManagedPolicy: {
+            /** @description Whether the machine has the file. */
+            managed: boolean;
+            /** @description What is in force. */
+            policy: components["schemas"]["Policy"];
+            /** @description Why the file is not believed, and so all that it governs is off. */
+            problem?: string | null;
         };
         Match: {
             /** Format: int32 */
@@ -2289,6 +3152,8 @@ export interface components {
             /** @description Any text of up to 100 bytes. Chats that have the same are shown side by side. */
             group?: string | null;
             message: components["schemas"]["NewMessage"];
+            /** @description Only its owner, those they invite and admins can read it. */
+            private?: boolean | null;
             /** @description One of the project's `profiles`, if not its default. */
             profile?: string | null;
             /** @description An id or a name. With an address in `from`, it can be left out: that repository is then added if need be. */
@@ -2304,6 +3169,18 @@ export interface components {
             token?: string | null;
             /** @description For a host that wants one with its token. */
             username?: string | null;
+        };
+        NewInvitation: {
+            /** @description Whom it is for. They can change it as they join. */
+            name?: string | null;
+            /** @description Ids or names. If absent, they belong to every open project. */
+            projects?: string[] | null;
+            role: components["schemas"]["Role"];
+            /**
+             * Format: int64
+             * @description 7 days by default, and at most 30.
+             */
+            seconds?: number | null;
         };
         NewMessage: {
             attachments?: components["schemas"]["Attachment"][] | null;
@@ -2321,6 +3198,13 @@ export interface components {
             /** @description May be empty if there are attachments. */
             text: string;
         };
+        NewPreviewLink: {
+            /**
+             * Format: int64
+             * @description A day by default, and at most 30.
+             */
+            seconds?: number | null;
+        };
         NewProject: {
             forge?: components["schemas"]["ForgeKind"] | null;
             /** @description That forge's page, if it is not at the remote's host. */
@@ -2330,11 +3214,36 @@ export interface components {
             /** @description The trunk, if not the repository's default branch. */
             trunk?: string | null;
         };
+        NewToken: {
+            name: string;
+            /** @description An id or a name: the only project that it opens. Not with the scope `full`. */
+            project?: string | null;
+            scope: components["schemas"]["Scope"];
+            /**
+             * Format: int64
+             * @description 30 days by default, and at most 366.
+             */
+            seconds?: number | null;
+        };
+        NewTrigger: {
+            settings: components["schemas"]["TriggerSettings"];
+            /** @description Whose chats they are, and so whose key pays. Only an admin can name somebody else. */
+            user?: string | null;
+        };
         NewUser: {
             /** @description For the commits they land. */
             email?: string | null;
             name: string;
+            /** @description Ids or names. If absent, they belong to every open project. */
+            projects?: string[] | null;
             role: components["schemas"]["Role"];
+        };
+        Newcomer: {
+            address: string;
+            /** @description What it calls itself, which proves nothing. */
+            device: string;
+            /** @description Its screen shows the same. */
+            words: string;
         };
         /** @description What a push carries. */
         Notification: {
@@ -2373,6 +3282,10 @@ export interface components {
          * @enum {string}
          */
         Obstacle: "conflict" | "check" | "hook" | "branch_moved" | "withdrawn" | "other";
+        Offer: {
+            /** @description An id or a name. */
+            to: string;
+        };
         Offers: {
             commands: components["schemas"]["SlashCommand"][];
             options: components["schemas"]["AgentOption"][];
@@ -2418,6 +3331,51 @@ export interface components {
             /** @description The ids of the messages that wait, in order, as of `last_seq`. */
             queue: string[];
         };
+        /** @description As the device that is signed in sees it. It lasts five minutes. */
+        Pairing: {
+            /** Format: int64 */
+            expires_at: number;
+            id: string;
+            newcomer?: components["schemas"]["Newcomer"] | null;
+            /** @description Why another device may not reach `url`. */
+            problem?: string | null;
+            /** @description An SVG image of `url`. */
+            qr?: string | null;
+            /** @description For the new device to open. Given only as it is made, as is `qr`. */
+            url?: string | null;
+        };
+        /** @description As the new device sees it. */
+        PairingClaim: {
+            /** @description For `/sign-in/pairing/wait`. */
+            attempt: string;
+            /** @description For somebody who is signed in to open, if the new device began. */
+            url?: string | null;
+            words: string;
+        };
+        PairingOutcome: {
+            signed_in?: components["schemas"]["SignedIn"] | null;
+        };
+        Passkey: {
+            /** Format: int64 */
+            created_at: number;
+            /** @description It works only at this name of the server. */
+            host: string;
+            id: string;
+            /** @description The device that made it. */
+            name: string;
+            /** Format: int64 */
+            used_at?: number | null;
+        };
+        PasskeyAnswer: {
+            attempt: string;
+            /** @description The credential's `toJSON()`. */
+            credential: Record<string, never>;
+        };
+        PasskeyChallenge: {
+            attempt: string;
+            /** @description WebAuthn's JSON form of the options to create or to request a credential. */
+            options: Record<string, never>;
+        };
         Pause: {
             after?: components["schemas"]["After"] | null;
             reason: components["schemas"]["PauseReason"];
@@ -2430,7 +3388,13 @@ export interface components {
             until?: number | null;
         };
         /** @enum {string} */
-        PauseReason: "chat_budget" | "user_budget" | "plan_limit" | "sign_in" | "disk" | "memory" | "waiting";
+        PauseReason: "chat_budget" | "user_budget" | "plan_limit" | "sign_in" | "disk" | "memory" | "user_memory" | "waiting";
+        /** @description Whose account a chat's model requests go to. They count against its owner's budget in any case. */
+        Payer: {
+            provider: string;
+            /** @description `shared` is everyone's. The others are the owner's. */
+            slot: components["schemas"]["Slot"];
+        };
         PermissionOption: {
             allows: boolean;
             id: string;
@@ -2446,12 +3410,43 @@ export interface components {
         };
         /** @enum {string} */
         PlanSignIn: "token" | "device_code";
+        /** @description `/etc/toyon/policy.json`. */
+        Policy: {
+            /**
+             * @description The only agents on offer. Null for all.
+             * @default null
+             */
+            agents: string[] | null;
+            /** @default true */
+            customAgents: boolean;
+            /** @default true */
+            deploy: boolean;
+            /** @default true */
+            planSignIn: boolean;
+            /** @default any */
+            remote: components["schemas"]["RemoteAccess"];
+            /** @default true */
+            updates: boolean;
+        };
+        /** @description Opens one preview, for somebody with no account. */
+        PreviewLink: {
+            by: components["schemas"]["Person"];
+            /** Format: int64 */
+            expires_at: number;
+            id: string;
+            /** @description Given only as it is made. */
+            url?: string | null;
+            /** @description To show to whoever makes one. */
+            warning: string;
+        };
         /** @description Every failure's body. */
         Problem: {
             /** @description The cause and the next step, for a person to read. */
             error: string;
         };
         Project: {
+            /** @description Whether the caller may confirm its settings and choose its people. */
+            can_manage: boolean;
             forge?: components["schemas"]["Site"] | null;
             id: string;
             local: boolean;
@@ -2472,8 +3467,10 @@ export interface components {
             /** @description For `guessed`: what the guess is based on. */
             reason?: string | null;
             source: components["schemas"]["SettingsSource"];
-            /** @description The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller no admin. */
+            /** @description The settings as a file would hold them. Null if `source` is `none`, or is `guessed` and the caller cannot confirm it. */
             text?: string | null;
+            /** @description What the trunk names that nobody has vouched for yet. */
+            unvouched: components["schemas"]["Unvouched"];
         };
         ProposalAnswer: {
             /** @description The places of the chats to start, counting from 0. */
@@ -2501,6 +3498,18 @@ export interface components {
             key_in_container: boolean;
             name: string;
             plan?: components["schemas"]["PlanSignIn"] | null;
+        };
+        ProviderAnswer: {
+            attempt: string;
+            /** @description These two are from the address that the browser came back to. */
+            code: string;
+            state: string;
+        };
+        ProviderVisit: {
+            /** @description To keep in that tab meanwhile. */
+            attempt: string;
+            /** @description Where the browser goes. The provider sends it back to `/sign-in/oidc`. */
+            url: string;
         };
         PullDetail: {
             checks: components["schemas"]["ForgeCheck"][];
@@ -2553,6 +3562,8 @@ export interface components {
             /** @description Markdown. */
             text: string;
         };
+        /** @enum {string} */
+        RemoteAccess: "any" | "tailscale" | "off";
         Rename: {
             title: string;
         };
@@ -2581,6 +3592,11 @@ export interface components {
              */
             version: number;
         };
+        /**
+         * @description What an API token may do, of all that its user may.
+         * @enum {string}
+         */
+        Scope: "read" | "work" | "full";
         SearchHit: {
             chat: string;
             /** @description The text around the first match. */
@@ -2606,6 +3622,33 @@ export interface components {
         };
         /** @enum {string} */
         SettingsSource: "committed" | "confirmed" | "guessed" | "none";
+        Share: {
+            /** @description Null for Toyon's own work, such as a spare or a check. */
+            chat?: string | null;
+            /**
+             * Format: double
+             * @description In cores.
+             */
+            cpu: number;
+            /**
+             * Format: int64
+             * @description Up to a minute old.
+             */
+            disk_mb: number;
+            /** Format: int64 */
+            memory_mb: number;
+            owner?: components["schemas"]["Person"] | null;
+            project?: string | null;
+            running: boolean;
+            title: string;
+        };
+        /** @description What is absent stays as it is. */
+        Sharing: {
+            /** @description Ids or names of people in its project. They can read it, and drive it unless they are viewers. */
+            invited?: string[] | null;
+            /** @description Only its owner, those invited and admins can read it. */
+            private?: boolean | null;
+        };
         Shell: {
             /** @description For `sh -c`. */
             command: string;
@@ -2613,8 +3656,12 @@ export interface components {
             id?: string | null;
         };
         SignIn: {
-            /** @description What follows `#code=` in a sign-in link. */
+            /** @description What follows `#code=`, `#invite=` or `#pair=` in a link. */
             code: string;
+        };
+        SignInWays: {
+            /** @description The name of the OpenID Connect provider, if there is one. */
+            provider?: string | null;
         };
         SignedIn: components["schemas"]["User"] & {
             token: string;
@@ -2636,6 +3683,23 @@ export interface components {
         };
         /** @enum {string} */
         Slot: "plan" | "key" | "environment" | "shared";
+        /** @description One person's use of one model in one project, on one day. */
+        Spend: {
+            /** @description Such as 2027-01-31, in UTC. */
+            day: string;
+            model: string;
+            project: string;
+            /** Format: int64 */
+            requests: number;
+            /** Format: int64 */
+            tokens: number;
+            /**
+             * Format: double
+             * @description Without requests on a plan, or at a price that is not known.
+             */
+            usd: number;
+            user: string;
+        };
         Started: {
             chat: string;
         };
@@ -2644,6 +3708,22 @@ export interface components {
         StopServer: {
             /** @description Leave workers running, for a restart. */
             keep_workers: boolean;
+        };
+        /** @description Who works in a project, and who lands. People are given by id or name, and returned by id. */
+        Team: {
+            /** @description Only these and admins move the trunk, with any chat that they can read. If null, whoever drives a chat does. */
+            landers?: string[] | null;
+            /** @description These belong in any case, as admins do. */
+            listed: string[];
+            /** @description Somebody other than the lander must first approve the very files that land. */
+            needs_approval: boolean;
+            /** @description Everyone who has `all_projects` belongs. */
+            open: boolean;
+        };
+        TeamDetail: {
+            /** @description Everyone who belongs. */
+            people: components["schemas"]["Colleague"][];
+            team: components["schemas"]["Team"];
         };
         Terminal: {
             id: string;
@@ -2678,6 +3758,26 @@ export interface components {
             /** @description Null if it is not of a kind that gets resolved. */
             resolved?: boolean | null;
         };
+        /** @description A device's sign-in, or an API token. */
+        Token: {
+            /** Format: int64 */
+            created_at: number;
+            /** @description This request carries it. */
+            current: boolean;
+            /** Format: int64 */
+            expires_at: number;
+            id: string;
+            name: string;
+            project?: string | null;
+            scope?: components["schemas"]["Scope"] | null;
+            /** @description Given only as it is made. */
+            token?: string | null;
+            /**
+             * Format: int64
+             * @description To within a minute.
+             */
+            used_at?: number | null;
+        };
         ToolCall: {
             edits?: components["schemas"]["Edit"][] | null;
             id: string;
@@ -2696,6 +3796,40 @@ export interface components {
             number: number;
             title: string;
             url: string;
+        };
+        Trigger: {
+            id: string;
+            last?: components["schemas"]["TriggerRun"] | null;
+            /** Format: int64 */
+            next_at?: number | null;
+            /** @description A webhook's key for `X-Hub-Signature-256`. Given only as it is made. */
+            secret?: string | null;
+            settings: components["schemas"]["TriggerSettings"];
+            /** @description For a webhook. */
+            url?: string | null;
+            user: components["schemas"]["Person"];
+        };
+        TriggerRun: {
+            /** Format: int64 */
+            at: number;
+            chat?: string | null;
+            /** @description Why there is no chat. */
+            error?: string | null;
+        };
+        TriggerSettings: {
+            agent?: string | null;
+            mode?: components["schemas"]["Mode"] | null;
+            name: string;
+            paused?: boolean | null;
+            private?: boolean | null;
+            /** @description An id or a name. It is returned as an id. */
+            project: string;
+            /** @description Five fields of cron. If absent, a signed webhook starts it. */
+            schedule?: string | null;
+            /** @description Each chat's first message. */
+            text: string;
+            /** @description For `schedule`, such as Europe/Paris. UTC, if absent. */
+            time_zone?: string | null;
         };
         /** @enum {string} */
         TurnOutcome: "done" | "stopped" | "failed";
@@ -2725,6 +3859,12 @@ export interface components {
              * @description The `rewound` event.
              */
             rewind: number;
+        };
+        Unvouched: {
+            /** @description Of submodules and LFS. Until then they get only shared credentials, and must be public addresses. */
+            addresses: string[];
+            /** @description It is not used until an admin vouches for it. */
+            image?: string | null;
         };
         Upload: {
             id: string;
@@ -2767,10 +3907,33 @@ export interface components {
             usd?: number | null;
         };
         User: {
+            /** @description They belong to every open project, and a member can add their own. Otherwise only to those that list them. */
+            all_projects: boolean;
             email?: string | null;
             id: string;
             name: string;
             role: components["schemas"]["Role"];
+        };
+        /** @description What is absent stays as it is. */
+        UserChange: {
+            all_projects?: boolean | null;
+            /** @description Ids or names, in place of the projects that list them. */
+            projects?: string[] | null;
+            role?: components["schemas"]["Role"] | null;
+        };
+        /** @description As an admin sees them. */
+        UserDetail: components["schemas"]["User"] & {
+            /** @description The server's owner stays an admin. */
+            is_owner: boolean;
+            limits: components["schemas"]["Limits"];
+            /** @description The ids of the projects that list them. */
+            projects: string[];
+            removed: boolean;
+            /**
+             * Format: int64
+             * @description When one of their tokens was last used, to within a minute.
+             */
+            seen_at?: number | null;
         };
         /** @description For the calendar month, in UTC. */
         UserUsage: {
@@ -2828,6 +3991,82 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Agent"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_audit: {
+        parameters: {
+            query?: {
+                /** @description Words that must each be in its text, name, address or chat. */
+                q?: string;
+                kind?: components["schemas"]["AuditKind"];
+                /** @description An id or a name. */
+                user?: string;
+                /** @description Milliseconds since 1970. */
+                since?: number;
+                /** @description An entry's id. Only earlier ones are given. */
+                before?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEntry"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_audit: {
+        parameters: {
+            query?: {
+                /** @description Words that must each be in its text, name, address or chat. */
+                q?: string;
+                kind?: components["schemas"]["AuditKind"];
+                /** @description An id or a name. */
+                user?: string;
+                /** @description Milliseconds since 1970. */
+                since?: number;
+                /** @description An entry's id. Only earlier ones are given. */
+                before?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
                 };
             };
             /** @description A failure */
@@ -2974,6 +4213,40 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["CardAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    approve_landing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Approve"];
             };
         };
         responses: {
@@ -3730,6 +5003,66 @@ export interface operations {
             };
         };
     };
+    offer_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Offer"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_offer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     allow_outbound: {
         parameters: {
             query?: never;
@@ -3821,6 +5154,99 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Sent"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_preview_links: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewLink"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_preview_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPreviewLink"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewLink"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_preview_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                link: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {
@@ -4283,6 +5709,38 @@ export interface operations {
             };
         };
     };
+    share_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sharing"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     run_shell: {
         parameters: {
             query?: never;
@@ -4365,6 +5823,34 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Accepted"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    take_over_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {
@@ -4768,6 +6254,165 @@ export interface operations {
             };
         };
     };
+    deliver: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+            /** @description GitHub's ping */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connect_provider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderAnswer"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    invite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     me: {
         parameters: {
             query?: never;
@@ -5010,6 +6655,296 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pairing"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pairing"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConfirmPairing"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    refuse_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_passkey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasskeyChallenge"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_passkeys: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Passkey"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_passkey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasskeyAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Passkey"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_passkey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_people: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Colleague"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManagedPolicy"];
+                };
             };
             /** @description A failure */
             default: {
@@ -5359,6 +7294,102 @@ export interface operations {
             };
         };
     };
+    show_team: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamDetail"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_team: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Team"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamDetail"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    vouch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Unvouched"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_providers: {
         parameters: {
             query?: never;
@@ -5509,6 +7540,34 @@ export interface operations {
             };
         };
     };
+    show_load: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Load"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     stop_server: {
         parameters: {
             query?: never;
@@ -5527,6 +7586,34 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_ways: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInWays"];
+                };
             };
             /** @description A failure */
             default: {
@@ -5599,6 +7686,282 @@ export interface operations {
             };
         };
     };
+    show_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Join"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignedIn"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_with_provider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignedIn"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    visit_provider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderVisit"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    claim_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PairingClaim"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    wait_for_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Attempt"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PairingOutcome"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_with_passkey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasskeyAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignedIn"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_passkey_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasskeyChallenge"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask_for_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PairingClaim"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     sign_out: {
         parameters: {
             query?: never;
@@ -5613,6 +7976,308 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_spend: {
+        parameters: {
+            query?: {
+                /** @description How many days, today being the last. 30 by default, and at most 3,660. */
+                days?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Spend"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_spend: {
+        parameters: {
+            query?: {
+                /** @description How many days, today being the last. 30 by default, and at most 3,660. */
+                days?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_triggers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTrigger"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriggerSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
             };
             /** @description A failure */
             default: {
@@ -5731,7 +8396,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["User"][];
+                    "application/json": components["schemas"]["UserDetail"][];
                 };
             };
             /** @description A failure */
@@ -5777,6 +8442,68 @@ export interface operations {
             };
         };
     };
+    remove_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserDetail"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     set_user_budget: {
         parameters: {
             query?: never;
@@ -5797,6 +8524,126 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Limits"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_link_for: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_user_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
             };
             /** @description A failure */
             default: {
