@@ -77,6 +77,8 @@ CREATE TABLE identities (
     issuer TEXT NOT NULL,
     subject TEXT NOT NULL,
     user_id TEXT NOT NULL REFERENCES users (id),
+    -- Whether the user came by it, as opposed to connecting it later.
+    enrolled INTEGER NOT NULL,
     PRIMARY KEY (issuer, subject)
 ) STRICT;
 
@@ -113,8 +115,10 @@ CREATE TABLE projects (
     added_by TEXT NOT NULL REFERENCES users (id),
     -- A member added it, so its addresses get none of the server's own access.
     fenced INTEGER NOT NULL,
-    -- The trunk commit whose submodule and LFS addresses are trusted, and the image that an admin allowed.
-    vouched TEXT,
+    -- A trunk commit whose submodule and LFS addresses are all trusted, as are those in the JSON list.
+    trusted_commit TEXT,
+    vouched TEXT NOT NULL DEFAULT '[]',
+    -- The one that an admin allowed.
     image TEXT,
     open INTEGER NOT NULL,
     -- JSON: the ids of those who may land, or null.

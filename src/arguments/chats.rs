@@ -97,9 +97,8 @@ pub enum ChatCommand {
     /// Approve its files for landing
     Approve {
         id: String,
-        /// The one that you read, from `toyon chat diff` [default: the latest]
-        #[arg(long)]
-        checkpoint: Option<String>,
+        /// The one that you read, as the end of `toyon chat diff` names it
+        checkpoint: String,
     },
     /// Make a link to its preview, for somebody with no account
     Link {

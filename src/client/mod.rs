@@ -45,19 +45,21 @@ pub fn url_variable() -> Option<String> {
 
 /// Whether commands go to another server than the one in `TOYON_HOME`.
 pub fn is_remote() -> bool {
-    url_variable().is_some() || Login::load().is_ok_and(|login| login.is_some())
+    url_variable().is_some() || (variable("TOYON_TOKEN").is_none() && Login::load().is_ok_and(|login| login.is_some()))
 }
 
 impl Client {
-    /// The server that `TOYON_URL` names, else the one of `toyon login`, else the one in `TOYON_HOME`.
+    /// The server that `TOYON_URL` names, else the one of `toyon login`, else the one in `TOYON_HOME`. `TOYON_TOKEN` by
+    /// itself is for the last.
     pub fn find() -> Result<Self> {
         let (url, token) = (url_variable(), variable("TOYON_TOKEN"));
         if let (Some(url), Some(token)) = (&url, &token) {
             return Self::new(url, token.clone());
         }
-        let is_meant = |login: &Login| url.as_ref().is_none_or(|url| url.trim_end_matches('/') == login.url);
+        let is_meant =
+            |login: &Login| url.as_ref().map_or(token.is_none(), |url| url.trim_end_matches('/') == login.url);
         if let Some(login) = Login::load()?.filter(is_meant) {
-            return Self::new(&login.url, token.unwrap_or(login.token));
+            return Self::new(&login.url, login.token);
         }
         ensure!(url.is_none(), "TOYON_URL is set but TOYON_TOKEN is not. Set it to your token, or run `toyon login`.");
         let server = local::running()?.context("The server is not running. Start it with `toyon start`.")?;

@@ -72,7 +72,9 @@ pub async fn run(client: &Client, output: Output, command: ChatCommand) -> Resul
         ChatCommand::TakeOver { id } => {
             client.tell(Method::POST, &["chats", &id, "take-over"], &()).await.and(Ok(id))?
         }
-        ChatCommand::Approve { id, checkpoint } => sharing::approve(client, &id, checkpoint).await.and(Ok(id))?,
+        ChatCommand::Approve { id, checkpoint } => {
+            client.tell(Method::POST, &["chats", &id, "approvals"], &api::Approve { checkpoint }).await.and(Ok(id))?
+        }
         ChatCommand::Link { id, expires } => return sharing::link(client, output, &id, expires).await,
         ChatCommand::Links { id } => return sharing::list_links(client, output, &id).await,
         ChatCommand::Unlink { id, link } => {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use reqwest::Method;
-use toyon_proto::api::{Approve, Chat, LandingPlan, NewPreviewLink, PreviewLink, Sharing};
+use toyon_proto::api::{Chat, NewPreviewLink, PreviewLink, Sharing};
 
 use crate::client::Client;
 use crate::output::{Output, remark, table, time};
@@ -21,14 +21,6 @@ pub async fn share(
     }
     let invited = Some(invited.into_iter().map(|person| person.id).chain(invite).collect());
     client.tell(Method::PATCH, &["chats", id, "sharing"], &Sharing { private, invited }).await
-}
-
-pub async fn approve(client: &Client, id: &str, checkpoint: Option<String>) -> Result<()> {
-    let checkpoint = match checkpoint {
-        Some(seen) => seen,
-        None => client.get::<LandingPlan>(&["chats", id, "land"]).await?.checkpoint,
-    };
-    client.tell(Method::POST, &["chats", id, "approvals"], &Approve { checkpoint }).await
 }
 
 pub async fn link(client: &Client, output: Output, id: &str, seconds: Option<u64>) -> Result<()> {

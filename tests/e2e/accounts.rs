@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::{Chat, Helper, KEY, Runtime, Server, Setup, assert_contains, column, eventually, http};
 
 /// A command that makes a streamed model request through the gateway, as any agent could.
-fn request(script: &str) -> String {
+pub fn request(script: &str) -> String {
     let body =
         json!({ "model": "claude-sonnet-5", "stream": true, "messages": [{ "role": "user", "content": script }] });
     format!("curl -sN 127.0.0.1:20998/anthropic/v1/messages -d '{body}'")

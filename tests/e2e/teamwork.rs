@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::{Chat, Runtime, Server, Setup, assert_contains, column, eventually};
 
 /// Calls a tool of Toyon's MCP server from inside the chat's container.
-fn tool(chat: &Chat, name: &str, arguments: Value) -> String {
+pub fn tool(chat: &Chat, name: &str, arguments: Value) -> String {
     let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });
     let headers = "-H 'content-type: application/json' -H 'accept: application/json, text/event-stream'";
     let answer: Value =

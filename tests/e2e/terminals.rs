@@ -8,16 +8,23 @@ use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 use crate::harness::{Chat, PATIENCE, Runtime, Server, Setup, assert_contains, column, eventually};
 use crate::previews::ECHO;
 
-struct Terminal(WebSocket<TcpStream>);
+pub struct Terminal(WebSocket<TcpStream>);
 
 impl Terminal {
-    fn attach(chat: &Chat, id: &Value, token: &str) -> Self {
+    pub fn attach(chat: &Chat, id: &Value, token: &str) -> Self {
         let url = chat.server.url(&format!("/api/v1/chats/{}/terminals/{}", chat.id, id.as_str().unwrap()));
         let request = ClientRequestBuilder::new(url.replacen("http", "ws", 1).parse().unwrap());
         let stream = TcpStream::connect(("127.0.0.1", chat.server.port)).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let request = request.with_sub_protocol("toyon").with_sub_protocol(format!("bearer.{token}"));
         Self(tungstenite::client(request, stream).unwrap().0)
+    }
+
+    pub fn until_closed(&mut self) {
+        let started = std::time::Instant::now();
+        while self.0.read().is_ok() {
+            assert!(started.elapsed() < PATIENCE, "the terminal stays open");
+        }
     }
 
     fn type_in(&mut self, keys: &str) {

@@ -84,6 +84,18 @@ impl Hosted {
         Self { kind, url: server.url.clone(), token: server.token.clone(), server: Arc::new(server) }
     }
 
+    /// On Gitea, as an OpenID Connect provider. Returns the client's id and secret.
+    pub fn register_client(&self, redirect: &str) -> (String, String) {
+        let client = json!({ "name": "Toyon", "redirect_uris": [redirect], "confidential_client": true });
+        let made = send(self.server.gitea(OWNER, Method::POST, "user/applications/oauth2").json(&client));
+        ["client_id", "client_secret"].map(|name| made[name].as_str().unwrap().to_owned()).into()
+    }
+
+    /// On Gitea.
+    pub fn add_person(&self, name: &str, email: &str) {
+        gitea::add_person(&self.server, name, email);
+    }
+
     /// A repository with the `main` of the one in `from`.
     pub fn create(&self, name: &str, public: bool, from: &Path) -> HostedRepo {
         let group = if self.kind == Kind::Gitlab { "/group" } else { "" };

@@ -114,7 +114,7 @@ pub struct GitCredential {
     pub id: String,
     /// It is used for this address and those below it.
     pub address: String,
-    /// Everyone uses it, unless they have their own.
+    /// Everyone uses it in the projects that admins added, unless they have their own.
     pub shared: bool,
     /// For an SSH key. Null for a token.
     pub public_key: Option<String>,

@@ -40,7 +40,7 @@ pub struct ProjectSettings {
 pub struct Unvouched {
     /// It is not used until an admin vouches for it.
     pub image: Option<String>,
-    /// Of submodules and LFS. Until then they get only shared credentials, and must be public addresses.
+    /// Of submodules and LFS. Until then they get no credentials but the asker's, and must be public addresses.
     pub addresses: Vec<String>,
 }
 

@@ -141,7 +141,7 @@ pub enum Scope {
     Read,
     /// Also start, drive and land chats.
     Work,
-    /// Also change settings and keys, and administer. It cannot sign a device in or make tokens.
+    /// Also change settings and keys, and administer. It cannot make tokens, or let a device or a person in.
     Full,
 }
 

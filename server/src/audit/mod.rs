@@ -16,7 +16,7 @@ use crate::events::Status;
 use crate::secrets::mask;
 use crate::store::NewEntry;
 
-const MAX_TEXT_CHARS: usize = 2000;
+const MAX_TEXT_CHARS: usize = 20_000;
 
 fn entry(kind: AuditKind, by: Option<Person>, address: Option<IpAddr>, chat: Option<&str>, text: &str) -> NewEntry {
     let (address, chat) = (address.map(|address| address.to_string()), chat.map(String::from));

@@ -14,7 +14,7 @@ pub enum Action<'a> {
     Personalise,
     /// Their own keys, credentials, configuration and triggers.
     Equip,
-    /// Sign another device in, or make a token or a passkey.
+    /// Sign another device or a new person in, or make a token or a passkey.
     ManageSignIns,
     AddProject,
     /// Its people, its landing rules and its settings.

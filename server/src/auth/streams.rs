@@ -54,7 +54,7 @@ pub fn open(app: &App, actor: &Actor, right: Right) -> Result<impl Future<Output
         Error::TooMany(format!("You have {MAX_PER_USER} streams open, which is the limit. Close some."), None)
     })?;
     let actor = actor.clone();
-    let end = until_refused(app, move |app| holds(app, actor.clone(), right.clone()));
+    let end = until_refused(app, Checked::default(), move |app| holds(app, actor.clone(), right.clone()));
     Ok(async move {
         end.await;
         drop(place);
@@ -71,17 +71,28 @@ async fn holds(app: App, actor: Actor, right: Right) -> Result<i64> {
     Ok(actor.expires_at)
 }
 
-/// Finishes when `check` fails. It says until when its answer holds, if nothing changes.
-pub fn until_refused<C, F>(app: &App, check: C) -> impl Future<Output = ()> + use<C, F>
+/// How long an answer holds.
+#[derive(Clone, Copy, Default)]
+pub struct Checked {
+    pub until: i64,
+    /// Any change of rights since then also ends it.
+    pub changes: u64,
+}
+
+/// Finishes when `check` fails. It says until when its answer holds, and is asked once `checked` no longer does.
+pub fn until_refused<C, F>(app: &App, checked: Checked, check: C) -> impl Future<Output = ()> + use<C, F>
 where
     C: Fn(App) -> F,
     F: Future<Output = Result<i64>>,
 {
     let (app, mut changes) = (app.clone(), app.streams.changes());
+    let mut until = if *changes.borrow() == checked.changes { checked.until } else { 0 };
     async move {
-        while let Ok(until) = check(app.clone()).await {
+        loop {
             let left = Duration::from_millis(until.saturating_sub(now()).max(1) as u64);
             let _ = tokio::time::timeout(left.min(LONGEST_TRUST), changes.changed()).await;
+            let Ok(later) = Box::pin(check(app.clone())).await else { return };
+            until = later;
         }
     }
 }

@@ -48,14 +48,10 @@ pub async fn watch(app: App) {
             let Some(chat) = worker.chat().map(String::from) else { continue };
             let Some(size) = size_mb(&app, &chat).await else { continue };
             let before = sizes.insert(chat.clone(), size);
-            measures.push((
-                size.saturating_sub(before.unwrap_or(size)),
-                size > before.unwrap_or(0),
-                size,
-                chat,
-                worker,
-            ));
-        }
+            let is_in_turn = || worker.read_orders(|orders| orders.turn.is_some()) == Some(true);
+ let has_grown = before.map_or_else(is_in_turn, |before| size > before);
+ measures.push((size.saturating_sub(before.unwrap_or(size)), has_grown, size, chat, worker));
+}
         let fastest = measures.iter().map(|(growth, ..)| *growth).max().filter(|growth| *growth > 0);
         for (growth, has_grown, size, chat, worker) in measures {
             // One that has hardly grown since it was stopped is let be, so that its owner can go in and make room.

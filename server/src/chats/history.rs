@@ -39,8 +39,10 @@ pub async fn fork(app: &App, actor: &Actor, chat: &str, turn: u32) -> Result<Str
     actor.may(Action::StartChat)?;
     crate::budget::disk::require_room(app, &actor.user.id).await?;
     let (last_seq, mut checkpoint) = end_of_turn(app, &from, turn).await?;
-    let is_withheld = from.owner_id != actor.user.id
-        && agents::find(app, &from.agent).is_ok_and(|agent| agent.knows_secrets_of(app, &from.owner_id));
+    let knows_secrets = agents::find(app, &from.agent).is_ok_and(|agent| agent.knows_secrets_of(app, &from.owner_id));
+    // What an owner had is no longer known once they are gone.
+    let is_withheld =
+        from.owner_id != actor.user.id && (knows_secrets || !from.owner_works || from.status.has_changed_hands);
     checkpoint.extras.take_if(|_| is_withheld);
     let id = new_id();
     repo::create(app, &id, &from.project_id)?;

@@ -21,7 +21,7 @@ pub async fn send(app: &App, actor: &Actor, chat: &str, new: NewMessage) -> Resu
     let chat = super::to_drive(app, actor, chat).await?;
     if !chat.owner_works {
         return Err(Error::Conflict(format!(
-            "{} no longer works here, so no key pays for this chat. Fork it, or have an admin take it over.",
+            "{} no longer works in this project, so no key pays for this chat. Fork it, or have an admin take it over.",
             chat.owner_name
         )));
     }

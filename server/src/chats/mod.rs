@@ -26,6 +26,7 @@ use toyon_proto::api;
 use toyon_proto::event::{Attachment, Checkpoint, Event, Message, Upload};
 
 pub use self::messages::{hand_over, send};
+pub use self::sharing::dismiss_driver;
 pub use self::start::{start, start_with_file};
 use crate::app::App;
 use crate::auth::{Action, Actor};

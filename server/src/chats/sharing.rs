@@ -1,5 +1,7 @@
 //! Who else reads and drives a chat, and handing it to a new owner.
 
+use std::time::Duration;
+
 use toyon_proto::api::{AuditKind, Role, Sharing};
 use toyon_proto::event::{Event, Person};
 
@@ -9,6 +11,8 @@ use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
 use crate::store::{Chat, UserRow};
 use crate::{audit, budget, notifications, people};
+
+const SLEEP_LIMIT: Duration = Duration::from_mins(1);
 
 fn in_project(chat: &Chat, row: UserRow) -> Result<Person> {
     match row.projects.contains(&chat.project_id) {
@@ -37,6 +41,9 @@ pub async fn share(app: &App, actor: &Actor, chat: &str, sharing: Sharing) -> Re
     if (private, &invited) != (chat.private, &chat.invited) {
         app.log.append(&chat.id, Event::Shared { private, invited: invited.clone(), by: actor.person() }).await?;
         app.streams.check_again();
+    }
+    for person in chat.invited.iter().filter(|person| !invited.contains(person)) {
+        dismiss_driver(app, &chat, &person.id).await?;
     }
     for person in invited.iter().filter(|person| !chat.invited.contains(person)) {
         notifications::ask(app, &person.id, &chat, format!("{} invited you to this chat.", actor.user.name));
@@ -82,10 +89,31 @@ pub async fn take_over(app: &App, actor: &Actor, chat: &str) -> Result<()> {
         return actor.may(Action::Share(&chat));
     }
     actor.may(Action::TakeOver(&chat))?;
+    budget::disk::require_room(app, &actor.user.id).await?;
+    chat.status.require_idle().map_err(|refusal| Error::Conflict(refusal.into()))?;
+    // Whatever its last owner left running ends first.
+    if let Some(worker) = app.workers.of_chat(&chat.id) {
+        budget::send_to_sleep(app, &chat.id);
+        let is_gone = || app.workers.of_chat(&chat.id).is_none_or(|now| now.id != worker.id);
+        let ended = app.log.wait_until(&chat.id, |now| is_gone() || !now.status.can_sleep());
+        if tokio::time::timeout(SLEEP_LIMIT, ended).await.is_err() || !is_gone() {
+            return Err(Error::Conflict("This chat is still busy. Try again when it is idle.".into()));
+        }
+    }
     let from = Person { id: chat.owner_id, name: chat.owner_name };
     app.log.append(&chat.id, Event::TakenOver { from, by: actor.person() }).await?;
     app.streams.check_again();
-    // That ends whatever its last owner left running.
+    Ok(())
+}
+
+/// For somebody who can no longer drive: their waiting messages go, and their shells once the chat is idle.
+pub async fn dismiss_driver(app: &App, chat: &Chat, user: &str) -> Result<()> {
+    for queued in &chat.status.queue {
+        if super::message(app, &chat.id, &queued.id).await?.by.id == user {
+            // Its turn may have started.
+            let _ = app.log.append(&chat.id, Event::MessageWithdrawn { id: queued.id.clone() }).await;
+        }
+    }
     budget::send_to_sleep(app, &chat.id);
     Ok(())
 }

@@ -41,7 +41,10 @@ impl Secret {
     }
 
     pub fn remember(&self) {
-        if let Self::Token { token, .. } = self {
+        // A phrase is no token, and would be blanked out of what people say.
+        if let Self::Token { token, .. } = self
+            && !token.contains(char::is_whitespace)
+        {
             secrets::remember(token);
         }
         self.basic().inspect(|header| secrets::remember(header));
@@ -55,21 +58,25 @@ pub enum Acting<'a> {
     As(&'a str),
     /// All of a project's people may read it, so those of whoever added it do too.
     Reader(Option<&'a str>),
+    /// For an address that nobody has vouched for.
+    Alone(Option<&'a str>),
 }
 
 impl<'a> Acting<'a> {
-    /// For an address that nobody has vouched for.
     pub fn without_others(self) -> Self {
         match self {
-            Self::As(user) | Self::Reader(Some(user)) => Self::As(user),
-            Self::Reader(None) => Self::As(SHARED),
+            Self::As(user) => Self::Alone(Some(user)),
+            Self::Reader(user) | Self::Alone(user) => Self::Alone(user),
         }
     }
 
+    /// At an address that a member chose, a shared credential would open projects that they are not in.
     fn holders(self, project: &'a Project) -> Vec<&'a str> {
+        let shared = Some(SHARED).filter(|_| !project.fenced);
         match self {
-            Self::As(user) => vec![user, SHARED],
-            Self::Reader(user) => user.into_iter().chain([SHARED, &project.added_by]).collect(),
+            Self::As(user) => [user].into_iter().chain(shared).collect(),
+            Self::Reader(user) => user.into_iter().chain(shared).chain([project.added_by.as_str()]).collect(),
+            Self::Alone(user) => Vec::from_iter(user),
         }
     }
 }

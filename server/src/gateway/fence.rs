@@ -45,9 +45,9 @@ impl Fence {
 async fn serve(app: App, mut listener: TcpListener, login: String) {
     loop {
         let ((stream, _), app, login) = (Listener::accept(&mut listener).await, app.clone(), login.clone());
-        let service = hyper::service::service_fn(move |request: hyper::Request<Incoming>| {
+        let service = hyper::service::service_fn(move |mut request: hyper::Request<Incoming>| {
             let (app, is_own) =
-                (app.clone(), request.headers().get(PROXY_AUTHORIZATION).is_some_and(|given| *given == login));
+                (app.clone(), request.headers_mut().remove(PROXY_AUTHORIZATION).is_some_and(|given| given == login));
             let answer = async move {
                 anyhow::ensure!(is_own, "it is for the server alone");
                 let network = app.network().await?;

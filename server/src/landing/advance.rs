@@ -4,7 +4,7 @@ use toyon_proto::event::Event;
 use toyon_proto::settings::Route;
 
 use super::attempt::Passed;
-use super::{Entry, Failure, after_landing, intent};
+use super::{Entry, Failure, after_landing, intent, permission};
 use crate::app::App;
 use crate::credentials::Acting;
 use crate::error::{Error, Result};
@@ -19,6 +19,7 @@ use crate::workers::Job;
 /// Ends the landing in the log, unless it fails. It does if the trunk is no longer at `trunk.commit`.
 pub(super) async fn publish(entry: &Entry, trunk: &Trunk, passed: Passed) -> Result<(), Failure> {
     let (Entry { app, project, landing, .. }, Passed { commit, remote_tip, files, job }) = (entry, passed);
+    permission::require_still(entry, trunk).await?;
     if let Some(number) = landing.pull {
         return pulls::publish::merge(entry, trunk, number).await;
     }

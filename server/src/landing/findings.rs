@@ -49,7 +49,9 @@ impl Findings {
             let what = match path {
                 ".gitmodules" => "It changes where submodules are fetched from.",
                 ".lfsconfig" => "It changes where LFS files are sent.",
-                _ if FILES.contains(&path) => "It changes the project's settings, for every chat and landing.",
+                _ if FILES.contains(&path.replace(".local.json", ".json").as_str()) => {
+                    "It changes the project's settings, for every chat and landing."
+                }
                 _ if hooks::is_hook(path) => "It changes a git hook.",
                 _ => continue,
             };

@@ -3,6 +3,7 @@
 use toyon_proto::event::Event;
 use toyon_proto::settings::Route;
 
+use super::Entry;
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::chats::{self, latest_checkpoint, repo};
@@ -18,27 +19,43 @@ pub async fn to_prepare(app: &App, actor: &Actor, id: &str) -> Result<(Chat, Pro
     Ok((chat, project))
 }
 
-/// For its latest checkpoint. Only opening a pull request moves no trunk, so any driver may.
+/// Only opening or updating a pull request moves no trunk, so any driver may, unless the forge is to merge it.
 pub async fn require_for_landing(
     app: &App,
     actor: &Actor,
     project: &Project,
     trunk: &Trunk,
     chat: &Chat,
+    checkpoint: &str,
 ) -> Result<()> {
-    if trunk.route == Route::Pr && !trunk.settings.land.automerge && actor.can(Action::Drive(chat)) {
+    let will_merge = trunk.settings.land.automerge || chat.status.open_pull().is_some_and(|pull| pull.auto_merge);
+    if trunk.route == Route::Pr && !will_merge && actor.can(Action::Drive(chat)) {
         return Ok(());
     }
-    require(app, actor, project, chat, &[latest_checkpoint(chat).commit]).await
+    require(app, actor, project, chat, &[checkpoint]).await
 }
 
 /// For what its pull request has.
 pub async fn require_for_merge(app: &App, actor: &Actor, project: &Project, chat: &Chat) -> Result<()> {
-    let mut checkpoints = Vec::from_iter(chat.status.branch.as_ref().map(|branch| branch.work.clone()));
-    if is_pushed(app, chat).await? {
-        checkpoints.push(latest_checkpoint(chat).commit);
+    let (latest, pushed) = (latest_checkpoint(chat), chat.status.branch.as_ref().map(|branch| branch.work.as_str()));
+    let mut checkpoints = Vec::from_iter(pushed);
+    // The same files on another base are another change.
+    if let Some(pushed) = pushed.filter(|_| project.needs_approval)
+        && is_pushed(app, chat).await?
+        && repo::open(app, &chat.id).resolve(&format!("{pushed}^1")).await?.as_ref() == Some(&latest.base)
+    {
+        checkpoints.push(&latest.commit);
     }
     require(app, actor, project, chat, &checkpoints).await
+}
+
+/// At an entry's turn, since the route, the rules or the people may have changed while it waited.
+pub(super) async fn require_still(Entry { app, project, chat, landing }: &Entry, trunk: &Trunk) -> Result<()> {
+    let actor = Actor::on_behalf_of(app, &landing.by.id).await?;
+    match landing.pull {
+        Some(_) => require_for_merge(app, &actor, project, chat).await,
+        None => require_for_landing(app, &actor, project, trunk, chat, &landing.checkpoint.commit).await,
+    }
 }
 
 /// Whether its open pull request has its files as they are.
@@ -49,7 +66,7 @@ pub async fn is_pushed(app: &App, chat: &Chat) -> Result<bool> {
     }
 }
 
-async fn require(app: &App, actor: &Actor, project: &Project, chat: &Chat, checkpoints: &[String]) -> Result<()> {
+async fn require(app: &App, actor: &Actor, project: &Project, chat: &Chat, checkpoints: &[&str]) -> Result<()> {
     actor.may(Action::Land(chat, project))?;
     if !project.needs_approval {
         return Ok(());
@@ -61,10 +78,9 @@ async fn require(app: &App, actor: &Actor, project: &Project, chat: &Chat, check
             return Ok(());
         }
     }
-    Err(Error::Conflict(format!(
-        "Somebody else must first approve these files, as they are now: in the app, or with `toyon chat approve {}`.",
-        chat.id
-    )))
+    Err(Error::Conflict(
+        "Somebody else must first approve these files as they are now, in the app or with `toyon chat approve`.".into(),
+    ))
 }
 
 pub async fn approve(app: &App, actor: &Actor, id: &str, checkpoint: String) -> Result<u64> {

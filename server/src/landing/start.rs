@@ -22,7 +22,7 @@ pub async fn plan(app: &App, actor: &Actor, chat: &str) -> Result<LandingPlan> {
     let land = &trunk.settings.land;
     let (findings, draft) = tokio::try_join!(findings::of(app, &repo, &work, land.method), draft::of(app, &chat))?;
     let reason = |allowed: Result<()>| allowed.err().map(|refusal| refusal.to_string());
-    let refusal = reason(permission::require_for_landing(app, actor, &project, &trunk, &chat).await);
+    let refusal = reason(permission::require_for_landing(app, actor, &project, &trunk, &chat, &work.commit).await);
     let merge_refusal = reason(permission::require_for_merge(app, actor, &project, &chat).await);
     let mut needs_token = None;
     if trunk.route == Route::Pr
@@ -94,7 +94,7 @@ pub async fn land(app: &App, actor: &Actor, id: &str, request: Land) -> Result<u
         return merged.ok_or_else(nothing);
     }
 
-    permission::require_for_landing(app, actor, &project, &trunk, &chat).await?;
+    permission::require_for_landing(app, actor, &project, &trunk, &chat, &checkpoint.commit).await?;
     let warnings = findings::of(app, &repo, &checkpoint, trunk.settings.land.method).await?.warnings.clone();
     let secret = warnings.iter().find(|warning| warning.kind == WarningKind::Secret);
     if let Some(secret) = secret.filter(|_| request.allow_secrets != Some(true)) {

@@ -2,7 +2,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use toyon_proto::api::{Delivery, Notification, NotificationKind, Notifications, PushSubscription, Webhook};
+use toyon_proto::api::{AuditKind, Delivery, Notification, NotificationKind, Notifications, PushSubscription, Webhook};
 use url::Url;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -11,9 +11,9 @@ use super::{Pusher, deliver, push};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
-use crate::gateway;
 use crate::http::Host;
 use crate::store::Subscription;
+use crate::{audit, gateway};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -80,6 +80,7 @@ async fn set_webhook(
     Json(webhook): Json<Webhook>,
 ) -> Result<StatusCode> {
     check_destination(&app, &actor, &webhook.url).await?;
+    audit::record(&app, &actor, AuditKind::Secret, "Set their webhook for notifications".into()).await?;
     app.store.set_webhook(&actor.user.id, &webhook, &host.origin()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

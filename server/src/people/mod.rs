@@ -12,7 +12,7 @@ use crate::auth::Actor;
 use crate::error::{Error, Result};
 use crate::ids::new_id;
 use crate::store::{Chat, UserRow};
-use crate::{accounts, agents, projects};
+use crate::{accounts, agents, budget, chats, projects};
 
 const MAX_NAME_BYTES: usize = 100;
 /// In one request.
@@ -97,27 +97,34 @@ pub fn name_taken(user: &User) -> Error {
 
 /// Their chats stay, with all their work.
 async fn remove(app: &App, actor: &Actor, user: &str) -> Result<()> {
-    app.store.remove_user(user).await?;
-    enforce(app, actor).await?;
+    change_rights(app, actor, app.store.remove_user(user)).await?;
     accounts::forget_all_of(app, user).await?;
     agents::own_files::store(app, user, &Default::default())
 }
 
-/// After somebody may have lost a right: closes their streams, and stops what runs in their name.
-async fn enforce(app: &App, by: &Actor) -> Result<()> {
+/// Makes a change. Whoever loses by it has their streams closed, and what runs in their name stopped.
+async fn change_rights(app: &App, by: &Actor, change: impl Future<Output = sqlx::Result<()>>) -> Result<()> {
+    let _only_one = app.locks.lock("rights", "").await;
+    let before = app.store.users().await?;
+    change.await?;
     app.streams.check_again();
-    let users = app.store.users().await?;
-    let works = |user: &str, chat: &Chat| {
-        users.iter().any(|row| row.id == user && row.role != Role::Viewer && row.projects.contains(&chat.project_id))
+    let after = app.store.users().await?;
+    let has_left = |user: &str, chat: &Chat| {
+        let works =
+            |row: &UserRow| row.id == user && row.role != Role::Viewer && row.projects.contains(&chat.project_id);
+        before.iter().any(works) && !after.iter().any(works)
     };
     for chat in app.store.chats().await? {
         // A refusal means that there was nothing to stop.
-        if chat.status.landing.as_ref().is_some_and(|landing| !works(&landing.by.id, &chat)) {
+        if chat.status.landing.as_ref().is_some_and(|landing| has_left(&landing.by.id, &chat)) {
             let _ = app.log.append(&chat.id, Event::WithdrawalRequested { by: by.person() }).await;
         }
-        if !works(&chat.owner_id, &chat) {
+        if has_left(&chat.owner_id, &chat) {
             let _ = app.log.append(&chat.id, Event::StopRequested { by: by.person() }).await;
-            crate::budget::send_to_sleep(app, &chat.id);
+            budget::send_to_sleep(app, &chat.id);
+        }
+        for driver in chat.invited.iter().filter(|person| has_left(&person.id, &chat)) {
+            chats::dismiss_driver(app, &chat, &driver.id).await?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use toyon_proto::api::{AuditKind, Colleague, Limits, NewUser, Role, SignedIn, Us
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{enforce, find, team, unknown};
+use super::{change_rights, find, team, unknown};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
@@ -60,6 +60,7 @@ async fn list_users(State(app): State<App>, actor: Actor) -> Result<Json<Vec<Use
 #[utoipa::path(post, path = "/users", responses((status = OK, body = SignedIn)))]
 async fn add_user(State(app): State<App>, actor: Actor, Json(new): Json<NewUser>) -> Result<Json<SignedIn>> {
     actor.may(Action::Administer)?;
+    actor.may(Action::ManageSignIns)?;
     let (projects, places) = super::projects(&app, &actor, new.projects).await?;
     let user = super::prepare(&app, &new.name, new.email, new.role, projects.is_none()).await?;
     if !app.store.add_user(&user, &projects.unwrap_or_default()).await? {
@@ -89,8 +90,8 @@ async fn change_user(
     if role == Role::Member {
         projects::trust::expect_members(&app).await?;
     }
-    app.store.change_user(&User { role, all_projects, ..before.clone() }, listed.as_deref()).await?;
-    enforce(&app, &actor).await?;
+    let user = User { role, all_projects, ..before.clone() };
+    change_rights(&app, &actor, app.store.change_user(&user, listed.as_deref())).await?;
     let changes = [
         change.role.map(|role| format!("from {} to {}", audit::word(&before.role), audit::word(&role))),
         change.all_projects.map(|all| if all { "in every open project" } else { "only where listed" }.into()),

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use toyon_proto::api::{AuditKind, Colleague, Team, TeamDetail};
 
-use super::{enforce, find_all};
+use super::{change_rights, find_all};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
@@ -43,8 +43,7 @@ pub async fn set_team(
     }
     let ids = |rows: &[UserRow]| rows.iter().map(|row| row.id.clone()).collect();
     let team = Team { listed: ids(&listed), landers: team.landers.as_ref().map(|_| ids(&landers)), ..team };
-    app.store.set_team(&project.id, &team).await?;
-    enforce(&app, &actor).await?;
+    change_rights(&app, &actor, app.store.set_team(&project.id, &team)).await?;
 
     let names =
         |rows: &[UserRow]| rows.iter().map(|row| row.name.as_str()).chain(["admins"]).collect::<Vec<_>>().join(", ");

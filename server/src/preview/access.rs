@@ -12,7 +12,8 @@ use serde::Deserialize;
 
 use super::{Address, cookies, leases, links};
 use crate::app::App;
-use crate::auth::{Actor, Audience, streams};
+use crate::auth::streams::{self, Checked};
+use crate::auth::{Actor, Audience};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::http::Host;
@@ -34,10 +35,7 @@ pub struct Visitor {
     /// What its cookie rests on: a token's id, or a link's after `links::PREFIX`.
     pass: String,
     audience: String,
-    /// When to ask the database again.
-    trusted_until: i64,
-    /// Any change of rights since then also means asking again.
-    changes: u64,
+    checked: Checked,
 }
 
 /// Until when `pass` opens the preview of `chat`, if nothing changes.
@@ -120,19 +118,20 @@ pub async fn admit(app: &App, address: &Address, request: &Parts) -> Result<Arc<
 
 async fn recognise(app: &App, address: &Address, token: &str) -> Option<Arc<Visitor>> {
     let (visitors, audience, changes) = (&app.previews.visitors.0, address.audience(), app.streams.change_count());
-    let is_fresh =
-        |known: &Arc<Visitor>| known.audience == audience && known.changes == changes && now() < known.trusted_until;
+    let is_fresh = |known: &Arc<Visitor>| {
+        known.audience == audience && known.checked.changes == changes && now() < known.checked.until
+    };
     if let Some(known) = visitors.get(token).filter(is_fresh) {
         return Some(known);
     }
     let pass = app.tokens.verify(token, Audience::PreviewCookie(audience))?;
     let until = Box::pin(check(app.clone(), pass.clone(), address.chat.clone())).await.ok()?;
+    let checked = Checked { until: until.min(in_time(RECHECK_AFTER)), changes };
     let visitor = Arc::new(Visitor {
         pass,
         audience: audience.into(),
-        trusted_until: until.min(in_time(RECHECK_AFTER)),
-        changes,
-    });
+        checked
+});
     visitors.set(token, visitor.clone());
     Some(visitor)
 }
@@ -140,7 +139,7 @@ async fn recognise(app: &App, address: &Address, token: &str) -> Option<Arc<Visi
 /// Finishes when the visitor may no longer see it, or the port goes to another chat.
 pub fn end_of_visit(app: &App, visitor: &Visitor, address: &Address) -> impl Future<Output = ()> + use<> {
     let (pass, chat) = (visitor.pass.clone(), address.chat.clone());
-    let refused = Box::pin(streams::until_refused(app, move |app| check(app, pass.clone(), chat.clone())));
+    let refused = streams::until_refused(app, visitor.checked, move |app| check(app, pass.clone(), chat.clone()));
     let lease = address.lease.as_ref().map(|lease| lease.ended.clone());
     async move { lease.unwrap_or_default().run_until_cancelled(refused).await.unwrap_or_default() }
 }

@@ -13,7 +13,7 @@ pub mod links;
 mod policy;
 mod tunnels;
 
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
@@ -115,13 +115,14 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
         });
     }
     headers::for_browser(response.headers_mut(), &address, &target);
-    let response = match response.headers().get(CONTENT_TYPE).map(|kind| kind.as_bytes()) {
-        Some(kind) if kind.starts_with(b"text/event-stream") => {
+    // One of no stated length may go on for ever.
+    let response = match response.body().size_hint().exact() {
+        Some(_) => response.map(Body::new),
+        None => {
             let over = access::end_of_visit(app, &visitor, &address);
             response
                 .map(|body| Body::from_stream(futures::StreamExt::take_until(Body::new(body).into_data_stream(), over)))
         }
-        _ => response.map(Body::new),
     };
     Ok(if is_document { document::rewrite(response, address, target) } else { response })
 }

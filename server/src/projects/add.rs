@@ -64,7 +64,8 @@ pub(super) async fn add_located(app: &App, actor: &Actor, new: NewProject) -> Re
         let mut remote = Remote::of(app, &project, Acting::Reader(None)).await?;
         remote.secret = Some(secret.clone());
         remote.branches().await?;
-        let holder = if actor.can(Action::Administer) { credentials::SHARED } else { &actor.user.id };
+        let holder =
+            if actor.can(Action::Administer) && !project.fenced { credentials::SHARED } else { &actor.user.id };
         credentials::record(
             app,
             actor,
@@ -88,6 +89,10 @@ pub(super) async fn add_located(app: &App, actor: &Actor, new: NewProject) -> Re
         return Ok(project);
     }
     app.store.update_project(&project).await?;
+    if let Some(site) = new.forge.and(project.forge.as_ref()) {
+        audit::record(app, actor, AuditKind::Setting, format!("Set the forge of {} to {}", project.name, site.url))
+            .await?;
+    }
     Ok(project)
 }
 
@@ -118,7 +123,7 @@ async fn create(app: &App, mut project: Project, trunk: Option<String>) -> Resul
     };
     let trunk = fill.await.inspect_err(|_| _ = std::fs::remove_dir_all(mirror))?;
     project.image = trunk.named_image().filter(|_| !project.fenced).map(String::from);
-    project.vouched = Some(trunk.commit);
+    project.trusted_commit = Some(trunk.commit);
     let _names = app.locks.lock("add", "names").await;
     let taken: Vec<_> = app.store.projects().await?.into_iter().map(|project| project.name).collect();
     let mut names = [project.name.clone()].into_iter().chain((2..).map(|n| format!("{}-{n}", project.name)));
@@ -157,7 +162,8 @@ async fn locate(actor: &Actor, text: &str) -> Result<(Project, Option<Secret>)> 
         outbound: Default::default(),
         fenced: !is_admin,
         open: is_admin,
-        vouched: None,
+        trusted_commit: None,
+        vouched: Vec::new(),
         image: None,
         landers: None,
         needs_approval: false,

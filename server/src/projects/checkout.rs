@@ -40,7 +40,11 @@ pub async fn find_repository(path: &Path) -> Result<(String, bool)> {
 
 impl Checkout {
     pub fn of(project: &Project) -> Self {
-        Self::at(&project.location, &project.trunk)
+        let Self { repo, trunk } = Self::at(&project.location, &project.trunk);
+        // The server account's filters, such as git-lfs's, would fetch whatever a member's files name.
+        let unset =
+            [("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")].into_iter().filter(|_| project.fenced);
+        Self { repo: unset.fold(repo, |repo, (name, value)| repo.with_env(name, value)), trunk }
     }
 
     pub fn at(folder: &str, trunk: &str) -> Self {

@@ -53,7 +53,7 @@ pub fn parse(text: &str) -> Result<(String, Option<Secret>)> {
                 Some(password) => Secret::token(Some(decoded(url.username())), decoded(password)),
                 None => Secret::token(None, decoded(url.username())),
             };
-            secret.remember();
+
             let _ = (url.set_username(""), url.set_password(None));
             Ok((url.into(), Some(secret)))
         }
@@ -83,6 +83,7 @@ impl Remote {
         let checkout = Checkout::of(project);
         let (name, url) = checkout.remote().await?;
         let (url, in_url) = parse(&url).unwrap_or((url, None));
+        in_url.iter().for_each(Secret::remember);
         let remote = Self::at(app, project, acting, &url).await?;
         Ok(Self { through: Some((checkout, name)), secret: remote.secret.clone().or(in_url), ..remote })
     }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
-
 use std::sync::Arc;
+
+use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+use rustix::io::Errno;
 use toyon_git::Repo;
 use toyon_proto::jsonc::{self, Invalid};
 use toyon_proto::layout;
@@ -94,14 +96,20 @@ fn local(project: &Project) -> Result<Vec<File>, Invalid> {
     FILES.into_iter().rev().filter_map(|name| in_checkout(project, local_name(name))).collect()
 }
 
+/// Never through a link, which a chat could have landed to name any file of the server's.
 pub fn in_checkout(project: &Project, name: String) -> Option<Result<File, Invalid>> {
-    let path = Some(Path::new(&project.location).join(&name)).filter(|path| project.local && path.is_file())?;
+    let folder = Some(Path::new(&project.location)).filter(|folder| project.local && folder.join(&name).is_file())?;
     let mut bytes = Vec::new();
-    Some(
-        match std::fs::File::open(path).and_then(|file| file.take(jsonc::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        {
-            Ok(_) => Ok(File { name, bytes }),
-            Err(error) => Err(Invalid(format!("{name} cannot be read: {error}"))),
-        },
-    )
+    let mut read = || {
+        let (flags, resolve) = (OFlags::RDONLY | OFlags::CLOEXEC, ResolveFlags::NO_SYMLINKS);
+        let file = std::fs::File::from(openat2(std::fs::File::open(folder)?, &name, flags, Mode::empty(), resolve)?);
+        file.take(jsonc::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)
+    };
+    Some(match read() {
+        Ok(_) => Ok(File { name, bytes }),
+        Err(error) if Errno::from_io_error(&error) == Some(Errno::LOOP) => {
+            Err(Invalid(format!("{name} is behind a symbolic link, and must be a plain file")))
+        }
+        Err(error) => Err(Invalid(format!("{name} cannot be read: {error}"))),
+    })
 }

@@ -1,10 +1,10 @@
 //! A trunk names things that the server fetches with its own access: an image, submodules and an LFS server. Members
-//! can change a trunk, so once there are any, those count only as they were when somebody vouched for them.
+//! can change a trunk, so once there are any, a new one counts only when somebody has vouched for it.
 
 use toyon_proto::api::{AuditKind, Unvouched};
 
 use super::parts::lfs_server;
-use super::parts::submodules::{self, Pinned};
+use super::parts::submodules;
 use super::trunk::{self, Trunk};
 use crate::app::App;
 use crate::audit;
@@ -14,30 +14,35 @@ use crate::store::Project;
 
 pub enum Trust {
     Everything,
-    Only { submodules: Vec<Pinned>, lfs: Option<String> },
+    Only(Vec<String>),
 }
 
 impl Trust {
-    pub fn has_submodule(&self, wanted: &Pinned) -> bool {
-        let Self::Only { submodules, .. } = self else { return true };
-        submodules.iter().any(|known| known.path == wanted.path && known.url == wanted.url)
-    }
-
-    pub fn has_lfs(&self, wanted: &str) -> bool {
-        let Self::Only { lfs, .. } = self else { return true };
-        lfs.as_deref() == Some(wanted)
+    pub fn has(&self, address: &str) -> bool {
+        let Self::Only(trusted) = self else { return true };
+        trusted.iter().any(|known| known == address)
     }
 }
 
+/// Those that one of the trunk's commits names, as far as its submodules have been fetched.
+async fn addresses(app: &App, project: &Project, commit: &str) -> Result<Vec<String>> {
+    let submodules = submodules::known(app, project, commit).await?;
+    Ok(submodules
+        .iter()
+        .map(|pinned| pinned.address().into())
+        .chain(lfs_server::named(app, project, commit).await)
+        .collect())
+}
+
 pub async fn of(app: &App, project: &Project) -> Result<Trust> {
-    match &project.vouched {
-        _ if !app.store.has_had_members().await? => Ok(Trust::Everything),
-        None => Ok(Trust::Only { submodules: Vec::new(), lfs: None }),
-        Some(commit) => Ok(Trust::Only {
-            submodules: submodules::known(app, project, commit).await?,
-            lfs: lfs_server::named(app, project, commit).await,
-        }),
+    if !app.store.has_had_members().await? {
+        return Ok(Trust::Everything);
     }
+    let mut trusted = project.vouched.clone();
+    if let Some(commit) = &project.trusted_commit {
+        trusted.extend(addresses(app, project, commit).await?);
+    }
+    Ok(Trust::Only(trusted))
 }
 
 pub async fn allows_image(app: &App, project: &Project, image: &str) -> Result<bool> {
@@ -53,24 +58,21 @@ pub async fn expect_members(app: &App) -> Result<()> {
     for project in app.store.projects().await? {
         // One whose settings cannot be read keeps what it had when it was added.
         if let Ok(trunk) = trunk::known(app, &project).await {
-            app.store.vouch(&project.id, Some(&trunk.commit), trunk.named_image()).await?;
+            let image = trunk.named_image().map(String::from);
+            app.store.set_trust(&Project { image, trusted_commit: Some(trunk.commit), ..project }).await?;
         }
     }
     Ok(app.store.note_members().await?)
 }
 
 pub async fn unvouched(app: &App, project: &Project, trunk: &Trunk) -> Result<Unvouched> {
-    let mut addresses = Vec::new();
-    if project.vouched.as_ref() != Some(&trunk.commit)
-        && let trust @ Trust::Only { .. } = of(app, project).await?
-    {
-        let pinned = submodules::known(app, project, &trunk.commit).await?.into_iter();
-        addresses.extend(
-            pinned.filter(|pinned| !trust.has_submodule(pinned)).map(|pinned| pinned.url.unwrap_or(pinned.path)),
-        );
-        addresses.extend(lfs_server::named(app, project, &trunk.commit).await.filter(|url| !trust.has_lfs(url)));
+    let mut named = Vec::new();
+    if project.trusted_commit.as_ref() != Some(&trunk.commit) {
+        let trust = of(app, project).await?;
+        named = addresses(app, project, &trunk.commit).await?;
+        named.retain(|address| !trust.has(address));
     }
-    Ok(Unvouched { image: trunk.withheld_image.clone(), addresses })
+    Ok(Unvouched { image: trunk.withheld_image.clone(), addresses: named })
 }
 
 /// `seen` is what the person was shown.
@@ -81,7 +83,9 @@ pub async fn vouch(app: &App, actor: &Actor, project: &Project, seen: Unvouched)
     if seen.addresses != waiting.addresses || (seen.image.is_some() && seen.image != waiting.image) {
         return Err(Error::Conflict("The trunk has changed since you looked. Look again.".into()));
     }
-    app.store.vouch(&project.id, Some(&trunk.commit), seen.image.as_deref()).await?;
+    let (vouched, image) =
+        ([&project.vouched[..], &seen.addresses].concat(), seen.image.clone().or(project.image.clone()));
+    app.store.set_trust(&Project { vouched, image, ..project.clone() }).await?;
     app.known.forget_failures();
     app.reconciler.nudge_projects();
     let named: Vec<_> = seen.image.into_iter().chain(seen.addresses).collect();

@@ -113,7 +113,8 @@ async fn list_user_tokens(State(app): State<App>, actor: Actor, Path(id): Path<S
 
 /// Sign a user out everywhere
 ///
-/// Their passkeys, notifications, invitations and links to previews end too.
+/// Their passkeys, notifications, invitations, links to previews and any provider that they connected end too, and
+/// their triggers are paused.
 #[utoipa::path(delete, path = "/users/{id}/tokens", responses((status = NO_CONTENT)))]
 async fn revoke_user_tokens(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<StatusCode> {
     actor.may(Action::Administer)?;

@@ -42,6 +42,7 @@ async fn invite(
     Json(new): Json<NewInvitation>,
 ) -> Result<Json<Invitation>> {
     actor.may(Action::Administer)?;
+    actor.may(Action::ManageSignIns)?;
     let (code, (projects, places)) = (new_secret(), people::projects(&app, &actor, new.projects).await?);
     let invitation = Invitation {
         id: new_id(),

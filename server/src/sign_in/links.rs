@@ -53,6 +53,7 @@ async fn sign_in(State(app): State<App>, caller: Caller, Json(request): Json<Sig
 #[utoipa::path(post, path = "/sign-in-links", responses((status = OK, body = Link)))]
 async fn create_sign_in_link(State(app): State<App>, actor: Actor, host: Host) -> Result<Json<Link>> {
     actor.may(Action::ManageSignIns)?;
+    audit::record(&app, &actor, AuditKind::SignIn, "Made a sign-in link for themselves".into()).await?;
     Ok(Json(Link { url: link(&app, &actor.user.id, &actor.token, &host.app_url(&app.config)).await? }))
 }
 

@@ -186,7 +186,7 @@ async fn enrol(app: &App, settings: &Oidc, Account { subject, name: called, emai
     if !app.store.add_user(&user, &[]).await? {
         return Err(people::name_taken(&user));
     }
-    app.store.connect_to_provider(&settings.issuer, &subject, &user.id).await?;
+    app.store.connect_to_provider(&settings.issuer, &subject, &user.id, true).await?;
     Ok(user.id)
 }
 
@@ -207,7 +207,7 @@ async fn connect_provider(
         Some(_) => {
             return Err(Error::Conflict("That account at the provider already signs somebody else in here.".into()));
         }
-        None => app.store.connect_to_provider(&settings.issuer, &account.subject, &actor.user.id).await?,
+        None => app.store.connect_to_provider(&settings.issuer, &account.subject, &actor.user.id, false).await?,
     }
     let text = format!("Connected {} at {}", account.email.unwrap_or(account.subject), name(settings));
     audit::record(&app, &actor, AuditKind::SignIn, text).await.map(|()| StatusCode::NO_CONTENT)

@@ -22,7 +22,7 @@ pub struct Chat {
     pub project_id: String,
     pub owner_id: String,
     pub owner_name: String,
-    /// They have not been removed, nor made a viewer.
+    /// They still belong to its project, and not as a viewer.
     pub owner_works: bool,
     pub private: bool,
     #[sqlx(json)]
@@ -74,7 +74,9 @@ impl NewChat<'_> {
 macro_rules! select_chats {
     ($rest:literal) => {
         query_as(concat!(
-            "SELECT c.*, u.name AS owner_name, NOT u.removed AND u.role != 'viewer' AS owner_works
+            "SELECT c.*, u.name AS owner_name, u.role != 'viewer' AND EXISTS (
+               SELECT 1 FROM belongings b WHERE b.user_id = c.owner_id AND b.project_id = c.project_id
+             ) AS owner_works
              FROM chats c JOIN users u ON u.id = c.owner_id ",
             $rest
         ))
@@ -118,6 +120,15 @@ impl Store {
     pub async fn chats_in_role(&self, project: &str, role: Role) -> Result<Vec<Chat>> {
         let select = select_chats!("WHERE c.project_id = ? AND c.role = ? ORDER BY c.created_at");
         select.bind(project).bind(role).fetch_all(&self.readers).await
+    }
+
+    /// The project's queue: its chats that are landing, in the order in which they asked.
+    pub async fn landing_chats(&self, project: &str) -> Result<Vec<Chat>> {
+        let select = select_chats!(
+            "JOIN events e ON e.chat_id = c.id AND e.seq = c.status ->> '$.landing.seq'
+             WHERE c.project_id = ? AND c.status ->> '$.landing.seq' IS NOT NULL ORDER BY e.rowid"
+        );
+        select.bind(project).fetch_all(&self.readers).await
     }
 
     /// The agent of the project's newest chat.

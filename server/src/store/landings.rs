@@ -1,21 +1,11 @@
-use sqlx::{query, query_as, query_scalar};
+use sqlx::{query, query_scalar};
 
-use super::{Chat, Result, Store, now};
+use super::{Result, Store, now};
 
 /// What a check depends on outside the tree changes too, so a pass is not trusted for ever.
 const PASS_LIFETIME_MS: i64 = 24 * 3600 * 1000;
 
 impl Store {
-    /// The project's queue: its chats that are landing, in the order in which they asked.
-    pub async fn landing_chats(&self, project: &str) -> Result<Vec<Chat>> {
-        let select = query_as(
-            "SELECT c.*, u.name AS owner_name FROM chats c JOIN users u ON u.id = c.owner_id
-             JOIN events e ON e.chat_id = c.id AND e.seq = c.status ->> '$.landing.seq'
-             WHERE c.project_id = ? AND c.status ->> '$.landing.seq' IS NOT NULL ORDER BY e.rowid",
-        );
-        select.bind(project).fetch_all(&self.readers).await
-    }
-
     pub async fn has_passed(&self, project: &str, key: &str) -> Result<bool> {
         let select = query_scalar("SELECT EXISTS (SELECT 1 FROM passes WHERE project_id = ? AND key = ? AND at > ?)");
         select.bind(project).bind(key).bind(now() - PASS_LIFETIME_MS).fetch_one(&self.readers).await

@@ -22,8 +22,10 @@ pub struct Project {
     pub outbound: Outbound,
     /// A member added it, so its addresses get none of the server's own access.
     pub fenced: bool,
-    /// The trunk commit whose submodule and LFS addresses are trusted.
-    pub vouched: Option<String>,
+    /// A trunk commit whose submodule and LFS addresses are all trusted, as are those in `vouched`.
+    pub trusted_commit: Option<String>,
+    #[sqlx(json)]
+    pub vouched: Vec<String>,
     /// The one that an admin allowed.
     pub image: Option<String>,
     pub open: bool,
@@ -36,24 +38,37 @@ impl Store {
     /// One that is not open lists whoever added it.
     pub async fn add_project(&self, project: &Project) -> Result<()> {
         let Project {
-            id, name, location, local, forge, trunk, outbound, added_by, fenced, vouched, image, open, ..
+            id,
+            name,
+            location,
+            local,
+            forge,
+            trunk,
+            outbound,
+            added_by,
+            fenced,
+            trusted_commit,
+            image,
+            open,
+            ..
         } = project;
         let mut transaction = self.writer.begin().await?;
         let insert = query(
-            "INSERT INTO projects (id, name, location, local, forge, trunk, outbound, added_by, fenced, vouched, image, open, created_at)
+            "INSERT INTO projects (id, name, location, local, forge, trunk, outbound, added_by, fenced, trusted_commit, image, open, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13);
              INSERT INTO members SELECT ?8, ?1 WHERE NOT ?12",
         );
         let insert = insert.bind(id).bind(name).bind(location).bind(local).bind(Json(forge)).bind(trunk);
-        let insert = insert.bind(Json(outbound)).bind(added_by).bind(fenced).bind(vouched).bind(image).bind(open);
+        let insert =
+            insert.bind(Json(outbound)).bind(added_by).bind(fenced).bind(trusted_commit).bind(image).bind(open);
         insert.bind(now()).execute(&mut *transaction).await?;
         transaction.commit().await
     }
 
-    pub async fn vouch(&self, project: &str, commit: Option<&str>, image: Option<&str>) -> Result<()> {
-        let update =
-            query("UPDATE projects SET vouched = coalesce(?, vouched), image = coalesce(?, image) WHERE id = ?");
-        update.bind(commit).bind(image).bind(project).execute(&self.writer).await.map(drop)
+    pub async fn set_trust(&self, project: &Project) -> Result<()> {
+        let update = query("UPDATE projects SET trusted_commit = ?, vouched = ?, image = ? WHERE id = ?");
+        let update = update.bind(&project.trusted_commit).bind(Json(&project.vouched)).bind(&project.image);
+        update.bind(&project.id).execute(&self.writer).await.map(drop)
     }
 
     pub async fn team(&self, project: &Project) -> Result<Team> {

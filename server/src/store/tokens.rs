@@ -71,6 +71,11 @@ impl Store {
     pub async fn lock_out(&self, user: &str) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
         lock_out(&mut transaction, user).await?;
+        let update = query(
+            "DELETE FROM identities WHERE user_id = ?1 AND NOT enrolled;
+             UPDATE triggers SET settings = json_set(settings, '$.paused', json('true')), next_at = NULL WHERE user_id = ?1",
+        );
+        update.bind(user).execute(&mut *transaction).await?;
         transaction.commit().await
     }
 

@@ -155,8 +155,9 @@ impl Store {
         select.bind(issuer).bind(subject).fetch_optional(&self.readers).await
     }
 
-    pub async fn connect_to_provider(&self, issuer: &str, subject: &str, user: &str) -> Result<()> {
-        let insert = query("INSERT INTO identities VALUES (?, ?, ?)").bind(issuer).bind(subject).bind(user);
+    pub async fn connect_to_provider(&self, issuer: &str, subject: &str, user: &str, enrolled: bool) -> Result<()> {
+        let insert =
+            query("INSERT INTO identities VALUES (?, ?, ?, ?)").bind(issuer).bind(subject).bind(user).bind(enrolled);
         insert.execute(&self.writer).await.map(drop)
     }
 }

@@ -29,6 +29,8 @@ pub struct Setup {
     user: Option<u32>,
     shares_installs: bool,
     binary: PathBuf,
+    /// Files that the server alone sees in `/etc`.
+    etc: Option<PathBuf>,
     model: Option<Helper>,
     _port_lock: File,
 }
@@ -52,7 +54,18 @@ impl Setup {
         let config =
             "worker.base_image = 'toyon-test/node'\noutbound.public = false\npreviews.ports = 9\nspares = 0\n".into();
         let binary = std::env::var("TOYON_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_toyon").into()).into();
-        let setup = Self { dir, port, env, config, user: None, shares_installs: true, binary, model: None, _port_lock };
+        let setup = Self {
+            dir,
+            port,
+            env,
+            config,
+            user: None,
+            shares_installs: true,
+            binary,
+            etc: None,
+            model: None,
+            _port_lock,
+        };
         let source = fs::read_to_string(in_tests("support/agent.mjs")).unwrap();
         let args = ["--input-type=module", "--eval", &source];
         let agent = json!({ "command": "node", "args": args, "modes": { "ask": "ask" }, "conversation": ["history"] });
@@ -85,6 +98,14 @@ impl Setup {
         let others = self.config.lines().filter(|other| other.split(' ').next() != line.split(' ').next());
         self.config = others.chain([line]).map(|line| format!("{line}\n")).collect();
         self
+    }
+
+    /// Returns the folder that the server sees as `/etc/toyon`. It takes root.
+    pub fn with_own_etc(mut self) -> (Self, PathBuf) {
+        let etc = self.dir.path().join("etc");
+        fs::create_dir_all(etc.join("toyon")).unwrap();
+        self.etc = Some(etc.clone());
+        (self, etc.join("toyon"))
     }
 
     pub fn installing_afresh(self) -> Self {
@@ -121,6 +142,11 @@ impl Setup {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = clean_command(&self.binary);
+        if let Some(etc) = self.etc.as_ref().filter(|_| args == ["serve"]) {
+            let script = r#"mount -t overlay none -o "lowerdir=$0:/etc" /etc && mount --bind "$0/toyon" /etc/toyon && exec "$@""#;
+            command = clean_command("unshare");
+            command.args(["--mount", "sh", "-c", script]).arg(etc).arg(&self.binary);
+        }
         command.args(args).envs(&self.env).current_dir(&self.dir);
         if let Some(user) = self.user {
             // In this group, which the engine's socket belongs to.

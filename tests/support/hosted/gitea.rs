@@ -19,10 +19,13 @@ const PASSWORD: &str = "made-up-password";
 pub fn start() -> Server {
     // Another process can take a port between its choice and its use.
     let server = launch().or_else(|_| launch()).or_else(|_| launch()).unwrap_or_else(|log| panic!("Gitea quit: {log}"));
-    let email = format!("{REVIEWER}@example.test");
-    let user = json!({ "username": REVIEWER, "email": email, "password": PASSWORD, "must_change_password": false });
-    send(server.gitea(OWNER, Method::POST, "admin/users").json(&user));
+    add_person(&server, REVIEWER, &format!("{REVIEWER}@example.test"));
     server
+}
+
+pub fn add_person(server: &Server, name: &str, email: &str) {
+    let user = json!({ "username": name, "email": email, "password": PASSWORD, "must_change_password": false });
+    send(server.gitea(OWNER, Method::POST, "admin/users").json(&user));
 }
 
 /// Returns Gitea's log if it quits.

@@ -8,7 +8,7 @@ use crate::app::App;
 use crate::auth::Actor;
 use crate::chats::{combine, headline, history, to_drive, to_read};
 use crate::error::{Error, Result};
-use crate::reconciler;
+use crate::{budget, reconciler};
 
 /// Change a chat's title
 #[utoipa::path(put, path = "/chats/{id}/title", responses((status = NO_CONTENT)))]
@@ -46,7 +46,7 @@ pub async fn archive_chat(State(app): State<App>, actor: Actor, Path(id): Path<S
 /// Bring an archived chat back, from its last checkpoint
 #[utoipa::path(post, path = "/chats/{id}/restore", responses((status = OK, body = Accepted)))]
 pub async fn restore_chat(State(app): State<App>, actor: Actor, Path(id): Path<String>) -> Result<Json<Accepted>> {
-    to_drive(&app, &actor, &id).await?;
+    budget::disk::require_room(&app, &to_drive(&app, &actor, &id).await?.owner_id).await?;
     Ok(Json(Accepted { seq: app.log.append(&id, Event::Restored { by: actor.person() }).await? }))
 }
 

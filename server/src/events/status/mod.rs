@@ -79,6 +79,8 @@ pub struct Status {
     /// The files that a sync left in conflict, until a turn or an edit has had the chance to resolve them.
     pub conflicts: Vec<String>,
     pub archive: Archive,
+    /// Its conversation may then hold what was an earlier owner's alone.
+    pub has_changed_hands: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -286,6 +288,7 @@ impl Status {
                 self.require_idle()?;
                 // Nothing that its last owner asked for may go on with the new one's key.
                 self.stop();
+                self.has_changed_hands = true;
             }
             Event::ArchiveRequested { .. } => {
                 self.require_open()?;
@@ -423,7 +426,7 @@ impl Status {
 
     /// A landing has no use for the chat's own worker.
     pub fn can_sleep(&self) -> bool {
-        let is_busy = self.turn.is_some() || !self.queue.is_empty() || self.shell.is_some() || self.sync.is_some();
+        let is_busy = self.is_working() || self.sync.is_some();
         self.archive == Archive::No && !is_busy && self.check.running.is_none()
     }
 

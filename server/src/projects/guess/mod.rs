@@ -60,9 +60,10 @@ pub async fn confirm(app: &App, actor: &Actor, project: Project, text: String) -
     }
     let image = Settings::from_files([&File { name: "toyon.json".into(), bytes: text.clone().into() }])?.image;
     let image = image.filter(|_| actor.can(Action::Administer)).or(project.image.clone());
-    app.store.vouch(&project.id, None, image.as_deref()).await?;
+
     audit::record(app, actor, AuditKind::Setting, format!("Confirmed the settings of {}", project.name)).await?;
     let project = Project { settings: Some(text), image, ..project };
+    app.store.set_trust(&project).await?;
     app.store.update_project(&project).await?;
     reconciler::nudge_awake(app);
     app.reconciler.nudge_projects();

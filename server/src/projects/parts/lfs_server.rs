@@ -95,7 +95,7 @@ impl Server {
         let own = format!("{}.git/info/lfs", remote.url.trim_end_matches('/').trim_end_matches(".git"));
         let href = named(app, project, trunk::REFERENCE).await.unwrap_or(own.clone());
         if href != own {
-            let is_trusted = trust::of(app, project).await?.has_lfs(&href);
+            let is_trusted = trust::of(app, project).await?.has(&href);
             let acting = if is_trusted { acting } else { acting.without_others() };
             remote = Remote::at(app, project, acting, &href.replace(".git/info/lfs", "")).await?;
             remote.is_fenced |= !is_trusted;

@@ -24,9 +24,16 @@ pub struct Missing {
 
 pub struct Pinned {
     /// From the top of the project.
-    pub path: String,
+    path: String,
     commit: String,
-    pub url: Option<String>,
+    url: Option<String>,
+}
+
+impl Pinned {
+    /// One with no URL can come only from that folder of a checkout.
+    pub fn address(&self) -> &str {
+        self.url.as_ref().unwrap_or(&self.path)
+    }
 }
 
 fn store(app: &App, project: &Project) -> Repo {
@@ -78,7 +85,7 @@ pub async fn fetch(
             missing.push(Missing { path: pinned.path, reason: "Only the first 200 are fetched.".into() });
             break;
         }
-        let is_trusted = trust.has_submodule(&pinned);
+        let is_trusted = trust.has(pinned.address());
         match obtain_once(app, project, &store, &pinned, is_trusted, asker).await {
             Ok(()) => {
                 let nested = inside(&store, &pinned).await?;
@@ -184,7 +191,7 @@ async fn obtain(
         Some(_) => return Err(Error::Invalid("Its URL is a path on the server.".into())),
         None => remote::parse(url)?,
     };
-    let acting = if is_trusted { Acting::Reader(None) } else { Acting::Reader(asker).without_others() };
+    let acting = if is_trusted { Acting::Reader(None) } else { Acting::Alone(asker) };
     let mut remote = Remote::at(app, project, acting, &url).await?;
     remote.secret = remote.secret.or(secret);
     remote.is_fenced |= !is_trusted;
