@@ -7,5 +7,6 @@ export const PAUSE_TITLES: Record<PauseReason, string> = {
   sign_in: "Needs a sign-in",
   disk: "Out of disk space",
   memory: "Out of memory",
+  user_memory: "Owner’s memory limit reached",
   waiting: "Waiting for another chat",
 };

@@ -54,7 +54,7 @@ function Paused({ chat, pause, signIn }: { chat: ChatDetail; pause: Pause; signI
   const { reason, text, until, after } = pause;
   const budget = useOverlay<true>();
   const { run, pending, error } = useAction();
-  const isStuck = reason === "disk" || reason === "memory";
+  const isStuck = reason === "disk" || reason === "memory" || reason === "user_memory";
   return (
     <section className="callout holdup" data-tone={after ? undefined : "warn"} aria-label="Paused">
       <h2 className="callout-title">

@@ -8,17 +8,18 @@ import { ListFilter } from "../chat-list/ListFilter.tsx";
 import { openPalette } from "../commands/Palette.tsx";
 import { ServerSwitcher } from "../servers/ServerSwitcher.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
-import { NEW_CHAT, PROJECTS, SETTINGS, useNewChatPath } from "./destinations.tsx";
+import { NEW_CHAT, useNewChatPath, usePlaces } from "./destinations.tsx";
 
 /** The list, with what needs this person at its top. `firstChat` stands in for it until there is a chat. */
 export function PhoneHome({ rows, firstChat }: { rows: ListRow[] | undefined; firstChat: ReactNode }) {
   const newChat = useNewChatPath();
+  const places = usePlaces();
   const isFirstRun = useChats()?.length === 0;
   return (
     <>
       <header className="bar home-bar">
         <ServerSwitcher />
-        {[PROJECTS, SETTINGS].map(({ href, title, icon }) => (
+        {places.map(({ href, title, icon }) => (
           <Link key={href} href={href} className="icon-button" aria-label={title}>
             {icon}
           </Link>

@@ -13,12 +13,13 @@ import { Toasts } from "../ui/toast.tsx";
 import { Unavailable } from "../ui/Unavailable.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { ConnectionHint } from "./ConnectionHint.tsx";
-import { useShellCommands } from "./destinations.tsx";
+import { ADMIN, useShellCommands } from "./destinations.tsx";
 import { PhoneHome } from "./PhoneHome.tsx";
 import { Sidebar } from "./Sidebar.tsx";
 import { useBackground } from "./useBackground.ts";
 import "./shell.css";
 
+const AdminScreen = lazily("AdminScreen", () => import("../admin/AdminScreen.tsx"));
 const ChatScreen = lazily("ChatScreen", () => import("../chat/ChatScreen.tsx"));
 const CompareScreen = lazily("CompareScreen", () => import("../compare/CompareScreen.tsx"));
 const NewChatScreen = lazily("NewChatScreen", () => import("../new-chat/NewChatScreen.tsx"));
@@ -29,7 +30,7 @@ export function Shell() {
   const isPhone = useIsPhone();
   const rows = useRows();
   const [path] = useLocation();
-  const screen = useOpenChatId() ?? path;
+  const screen = useOpenChatId() ?? (path.startsWith(ADMIN.href) ? ADMIN.href : path);
   useBackground();
   useListCommands(rows);
   useShellCommands();
@@ -53,6 +54,7 @@ export function Shell() {
               <Route path="/compare/:group" component={CompareScreen} />
               <Route path="/projects" component={ProjectsScreen} />
               <Route path="/settings" component={SettingsScreen} />
+              <Route path="/admin/:tab?">{({ tab }) => <AdminScreen tab={tab} />}</Route>
               <Route path={CHAT_ROUTE}>{({ id, view }) => <ChatScreen id={id} view={view} />}</Route>
               <Route>
                 <Unavailable title="There is no such page" />

@@ -12,7 +12,7 @@ import { Kbd } from "../ui/Kbd.tsx";
 import { useStore } from "../ui/store.ts";
 import { createStored } from "../ui/stored.ts";
 import { attention } from "../ui/useTitle.ts";
-import { NEW_CHAT, PROJECTS, SETTINGS, useNewChatPath } from "./destinations.tsx";
+import { NEW_CHAT, useNewChatPath, usePlaces } from "./destinations.tsx";
 import "./sidebar.css";
 
 const collapsed = createStored("sidebar-collapsed", false);
@@ -21,6 +21,7 @@ export function Sidebar({ rows }: { rows: ListRow[] | undefined }) {
   const isCollapsed = useStore(collapsed);
   const needy = useStore(attention);
   const newChat = useNewChatPath();
+  const places = usePlaces();
   const [path] = useLocation();
   const title = isCollapsed ? "Show the sidebar" : "Hide the sidebar";
   const toggle = () => collapsed.set(!isCollapsed);
@@ -46,8 +47,8 @@ export function Sidebar({ rows }: { rows: ListRow[] | undefined }) {
         </>
       )}
       <nav className="sidebar-foot" aria-label="More">
-        {[PROJECTS, SETTINGS].map((place) => (
-          <Destination key={place.href} {...place} isHere={path === place.href} />
+        {places.map((place) => (
+          <Destination key={place.href} {...place} isHere={path.startsWith(place.href)} />
         ))}
       </nav>
     </aside>

@@ -1,4 +1,4 @@
-import { FolderGit2, FolderPlus, Monitor, Moon, Settings, SquarePen, Sun } from "lucide-react";
+import { FolderGit2, FolderPlus, Monitor, Moon, Settings, Shield, SquarePen, Sun } from "lucide-react";
 import { useLocation } from "wouter";
 import { useMe } from "../auth/me.ts";
 import { useChats } from "../chat-list/chats.ts";
@@ -8,8 +8,12 @@ import { newChatPath } from "../new-chat/path.ts";
 import { theme } from "../ui/theme.ts";
 
 export const NEW_CHAT = { title: "New chat", icon: <SquarePen />, shortcut: "C" };
-export const PROJECTS = { title: "Projects", icon: <FolderGit2 />, href: "/projects" };
-export const SETTINGS = { title: "Settings", icon: <Settings />, href: "/settings" };
+const PROJECTS = { title: "Projects", icon: <FolderGit2 />, href: "/projects" };
+const SETTINGS = { title: "Settings", icon: <Settings />, href: "/settings" };
+export const ADMIN = { title: "Admin", icon: <Shield />, href: "/admin" };
+
+/** The screens, other than chats, that this person can go to. */
+export const usePlaces = () => (useMe().role === "admin" ? [PROJECTS, ADMIN, SETTINGS] : [PROJECTS, SETTINGS]);
 
 /** In the project of the open chat, if there is one. Undefined for somebody who cannot start chats. */
 export function useNewChatPath() {
@@ -22,10 +26,11 @@ export function useShellCommands() {
   const [, navigate] = useLocation();
   const newChat = useNewChatPath();
   const isAdmin = useMe().role === "admin";
+  const places = usePlaces();
   useCommands([
     newChat !== undefined && { ...NEW_CHAT, id: "new-chat", run: () => navigate(newChat) },
     isAdmin && { id: "new-project", title: "New project", icon: <FolderPlus />, run: () => navigate(PROJECTS.href) },
-    ...[PROJECTS, SETTINGS].map((place) => ({ ...place, id: place.href, run: () => navigate(place.href) })),
+    ...places.map((place) => ({ ...place, id: place.href, run: () => navigate(place.href) })),
     { id: "theme-light", title: "Use the light theme", icon: <Sun />, run: () => theme.set("light") },
     { id: "theme-dark", title: "Use the dark theme", icon: <Moon />, run: () => theme.set("dark") },
     { id: "theme-system", title: "Use the system’s theme", icon: <Monitor />, run: () => theme.set("system") },

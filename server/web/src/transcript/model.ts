@@ -78,7 +78,19 @@ type Content =
   | { kind: "failure"; title: string; reason: string }
   | {
       kind: "milestone";
-      icon: "withdraw" | "branch" | "sync" | "rewind" | "archive" | "resume" | "allow" | "chats";
+      icon:
+        | "withdraw"
+        | "branch"
+        | "sync"
+        | "rewind"
+        | "archive"
+        | "resume"
+        | "allow"
+        | "chats"
+        | "approve"
+        | "private"
+        | "people"
+        | "owner";
       text: string;
     }
   | { kind: "mode"; mode: Mode; by: string }

@@ -1,5 +1,9 @@
 export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+/** Such as "Ada, Bo and Cy". */
+export const names = (people: { name: string }[]) =>
+  new Intl.ListFormat("en-GB").format(people.map(({ name }) => name));
+
 // oxlint-disable-next-line no-control-regex -- terminal escapes are what it is for
 export const stripEscapes = (text: string) => text.replace(/\u001b\[[0-?]*[ -/]*[@-~]/g, "");
 

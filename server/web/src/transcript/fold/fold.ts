@@ -1,4 +1,5 @@
-import type { LogEvent } from "../../api/types.ts";
+import type { EventOf, LogEvent } from "../../api/types.ts";
+import { names } from "../../ui/text.ts";
 import { EMPTY, type Folded, type RowOf } from "../model.ts";
 import { addText, answerCard, endTurn, noteToolCall, openCard, replacePlan, startTurn, supersede } from "./agent.ts";
 import {
@@ -121,6 +122,13 @@ function apply(t: Folded, event: LogEvent) {
     case "outbound_allowed":
       return allowOutbound(t, event);
 
+    case "shared":
+      milestone(event.private ? "private" : "people", describeSharing(event));
+      break;
+    case "taken_over":
+      milestone("owner", `${event.by.name} took this chat over from ${event.from.name}, and pays from here on`);
+      break;
+
     case "shell_requested":
       return startShell(t, event);
     case "shell_ended":
@@ -144,6 +152,9 @@ function apply(t: Folded, event: LogEvent) {
 
     case "check":
       return noteCheck(t, event);
+    case "approved":
+      milestone("approve", `${event.by.name} approved the changes`);
+      break;
     case "landing_started":
       return startLanding(t, event);
     case "landing_progress":
@@ -222,6 +233,12 @@ function apply(t: Folded, event: LogEvent) {
       // A newer server may know more events than this page does. One that the schema knows must have a case.
       event satisfies never;
   }
+}
+
+/** It says how things stand, since a page of the log may not hold how they stood before. */
+function describeSharing({ by, invited, private: isPrivate }: EventOf<"shared">) {
+  const guests = invited.length > 0 ? `${names(invited)} invited` : "nobody invited";
+  return `${by.name} set this chat to ${isPrivate ? "private" : "open to its project"}, with ${guests}`;
 }
 
 function noteTalk(t: Folded) {

@@ -7,9 +7,13 @@ import {
   Globe,
   History,
   Info,
+  KeyRound,
+  Lock,
   MessagesSquare,
   RefreshCw,
+  ThumbsUp,
   Undo2,
+  Users,
 } from "lucide-react";
 import { memo, type ReactElement } from "react";
 import { Link } from "wouter";
@@ -39,6 +43,10 @@ const MILESTONE_ICONS = {
   resume: <CirclePlay />,
   allow: <Globe />,
   chats: <MessagesSquare />,
+  approve: <ThumbsUp />,
+  private: <Lock />,
+  people: <Users />,
+  owner: <KeyRound />,
 };
 
 interface Props {
