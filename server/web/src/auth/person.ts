@@ -3,6 +3,7 @@
 import { forgetEverything } from "../api/offline.ts";
 import { forgetPush } from "../notifications/push.ts";
 import { createStored } from "../ui/stored.ts";
+import { approval, keepApproval } from "./approval.ts";
 import { forgetTyping } from "./forgetTyping.ts";
 
 const TAB_KEY = "toyon.user";
@@ -23,6 +24,7 @@ export async function handOverTo(user: string) {
   browsersUser.set(user);
   if (tabsUser && tabsUser !== user) {
     sessionStorage.clear();
+    keepApproval(approval.get());
     location.reload();
     await new Promise(() => {});
   }

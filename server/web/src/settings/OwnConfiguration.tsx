@@ -42,7 +42,7 @@ export function OwnConfiguration() {
       <Setting
         name="Import from your computer"
         text={
-          <WithCode text="Run this there, with the token that you sign in with. On the server itself, its owner needs only `toyon agents import`. It replaces an earlier import." />
+          <WithCode text="Run this there, with an API token that has full access. On the server itself, its owner needs only `toyon agents import`. It replaces an earlier import." />
         }
       >
         <Copyable label="Copy the command" text={COMMAND} />

@@ -1,6 +1,7 @@
 import { type ReactNode, useId } from "react";
 import { Problem } from "../ui/Problem.tsx";
 import { Loading } from "../ui/Placeholder.tsx";
+import "./settings.css";
 
 export function SettingGroup({ title, text, children }: { title: string; text?: string; children: ReactNode }) {
   const heading = useId();
@@ -19,12 +20,20 @@ export function SettingProblem({ error, isLoading }: { error: Error | undefined;
   return <div className="setting">{error ? <Problem error={error} /> : <Loading />}</div>;
 }
 
+interface SettingProps {
+  name: string;
+  badge?: string | false;
+  text?: ReactNode;
+  children?: ReactNode;
+}
+
 /** A name and what it means, with its controls beside or under them. */
-export function Setting({ name, text, children }: { name: string; text?: ReactNode; children?: ReactNode }) {
+export function Setting({ name, badge, text, children }: SettingProps) {
   return (
     <div className="setting">
       <div className="setting-name">
         <h3>{name}</h3>
+{badge && <span className="badge">{badge}</span>}
         {text && <p>{text}</p>}
       </div>
       {children}

@@ -1,10 +1,13 @@
 import { Pencil, Trash2 } from "lucide-react";
-import { useState } from "react";
 import { AccountSettings } from "../accounts/AccountSettings.tsx";
-import { api, unwrap } from "../api/client.ts";
+import { ApiTokenSettings } from "../api-tokens/ApiTokenSettings.tsx";
 import { useMe } from "../auth/me.ts";
 import { signOut } from "../auth/signOut.ts";
 import { CredentialSettings } from "../credentials/CredentialSettings.tsx";
+import { DeviceSettings } from "../devices/DeviceSettings.tsx";
+import { ProviderSetting } from "../oidc/ProviderSetting.tsx";
+import { PasskeySettings } from "../passkeys/PasskeySettings.tsx";
+import { aRole } from "../people/roles.ts";
 import type { Server } from "../servers/list.ts";
 import { ServerDialog } from "../servers/ServerDialog.tsx";
 import { dropServer, isHere, useServers } from "../servers/servers.ts";
@@ -19,7 +22,6 @@ import { UsageSettings } from "../usage/UsageSettings.tsx";
 import { NotificationSettings } from "./NotificationSettings.tsx";
 import { OwnConfiguration } from "./OwnConfiguration.tsx";
 import { Setting, SettingGroup } from "./Setting.tsx";
-import "./settings.css";
 
 const THEMES: { value: Theme; text: string }[] = [
   { value: "system", text: "System" },
@@ -43,15 +45,18 @@ export function SettingsScreen() {
               <NotificationSettings />
             </>
           )}
-          <SettingGroup title="Appearance">
+<DeviceSettings />
+<PasskeySettings />
+<ApiTokenSettings />
+<SettingGroup title="Appearance">
             <Setting name="Theme">
               <Segmented label="Theme" options={THEMES} value={useStore(theme)} onChange={theme.set} />
             </Setting>
           </SettingGroup>
           <Servers />
           <SettingGroup title="You">
-            <AnotherDevice />
-            <Setting name={me.name} text={`Signed in as ${me.role === "admin" ? "an" : "a"} ${me.role}.`}>
+<ProviderSetting />
+            <Setting name={me.name} text={`Signed in as ${aRole(me.role)}.`}>
               <ActionButton action={signOut}>Sign out</ActionButton>
             </Setting>
           </SettingGroup>
@@ -80,31 +85,5 @@ function Servers() {
         {editing && <ServerDialog server={editing.server} onClose={close} />}
       </Setting>
     </SettingGroup>
-  );
-}
-
-function AnotherDevice() {
-  const [link, setLink] = useState<string>();
-  async function makeLink() {
-    const { url } = await unwrap(api.POST("/api/v1/sign-in-links"));
-    // The address that this browser uses is the one known to work.
-    setLink(`${location.origin}/${new URL(url).hash}`);
-  }
-  return (
-    <Setting
-      name="Another device"
-      text="A link signs in as you, once, within an hour. In an installed app, paste it in place of a token."
-    >
-      <ActionButton action={makeLink}>Make a link</ActionButton>
-      {link && (
-        <input
-          className="field"
-          aria-label="Sign-in link"
-          readOnly
-          value={link}
-          onFocus={(event) => event.target.select()}
-        />
-      )}
-    </Setting>
   );
 }
