@@ -70,7 +70,8 @@ export async function drive(device, script) {
   args.push("--host-resolver-rules=MAP *.toyon.test 127.0.0.1");
   const browser = await chromium.launch({ executablePath, args });
   const errors = [];
-  async function signIn(options, url) {
+  /** Opens `url` in a browser that shares nothing with the others, and is not signed in. */
+  async function newBrowser(options, url) {
     // In the shell, a request that Playwright intercepts hangs once a service worker is in control.
     const serviceWorkers = executablePath.endsWith("headless-shell") ? "block" : "allow";
     const context = await browser.newContext({ serviceWorkers, ...options });
@@ -78,13 +79,17 @@ export async function drive(device, script) {
     const page = await context.newPage();
     page.on("pageerror", (error) => errors.push(error));
     await page.goto(url);
+    return page;
+  }
+  async function signIn(options, url) {
+    const page = await newBrowser(options, url);
     await page.waitForFunction(() => localStorage.length > 0 && !location.hash);
     return page;
   }
   /** The same person, in a browser that shares nothing with the first. */
   const anotherDevice = async (options) => signIn(options, at(new URL((await api("POST", "/sign-in-links")).url).hash));
   try {
-    await script(await signIn(device, link), { anotherDevice });
+    await script(await signIn(device, link), { anotherDevice, newBrowser });
     if (errors.length > 0) throw new AggregateError(errors, "the page threw");
   } catch (error) {
     console.error(error);

@@ -27,6 +27,8 @@ export function AccountRow({ provider, account, agents, onReplace }: Props) {
   const paidFor = agents.filter((agent) => payerOf(agent) === account).map((agent) => agent.name);
 
   const canChange = slot === "plan" || slot === "key" || (slot === "shared" && isAdmin);
+  // The server's policy may have turned plans off since this one was added.
+  const canReplace = canChange && (slot !== "plan" || Boolean(provider.plan));
   const canShare = isAdmin && account === firstKey && slot !== "shared" && !provider.key_in_container;
 
   async function share() {
@@ -59,7 +61,7 @@ export function AccountRow({ provider, account, agents, onReplace }: Props) {
         <Menu
           label={`${name}: actions`}
           items={[
-            canChange && { title: "Replace", icon: <Replace />, run: onReplace },
+            canReplace && { title: "Replace", icon: <Replace />, run: onReplace },
             canShare && { title: "Share with everyone", icon: <Users />, run: share },
             canChange && { title: "Remove", icon: <Trash2 />, danger: true, run: remove },
           ]}

@@ -21,8 +21,12 @@ export function AccountSettings() {
     return provider.accounts.length === 0 && names.length > 0 && `For ${names.join(", ")}`;
   }
 
+  const plansAreOff = providers?.every(({ plan }) => !plan);
   return (
-    <SettingGroup title="Accounts" text="Your chats use your plan, then your key, then a shared key.">
+    <SettingGroup
+      title="Accounts"
+      text={`Your chats use ${plansAreOff ? "" : "your plan, then "}your key, then a shared key.`}
+    >
       <SettingProblem error={error} isLoading={!providers} />
       {providers?.map((provider) => (
         <Setting key={provider.id} name={provider.name} text={describe(provider)}>

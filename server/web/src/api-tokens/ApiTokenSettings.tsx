@@ -24,9 +24,14 @@ export function ApiTokenSettings() {
           Make a token
         </button>
       </Setting>
-{isMaking && <NewTokenDialog onMade={show} onClose={close} />}
-{made.content && <SecretDialog title="Your new token" label="Copy the token" secret={made.content} onClose={made.close}>
-<p>Give it to the command line as <code>TOYON_TOKEN</code>, or to the API as a bearer token.</p></SecretDialog>}
+      {isMaking && <NewTokenDialog onMade={show} onClose={close} />}
+      {made.content && (
+        <SecretDialog title="Your new token" label="Copy the token" secret={made.content} onClose={made.close}>
+          <p>
+            Give it to the command line as <code>TOYON_TOKEN</code>, or to the API as a bearer token.
+          </p>
+        </SecretDialog>
+      )}
     </SettingGroup>
   );
 }

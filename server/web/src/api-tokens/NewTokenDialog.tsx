@@ -9,7 +9,11 @@ import { Select } from "../ui/Select.tsx";
 import { type Scope, SCOPES } from "./scopes.ts";
 import "../ui/labelled.css";
 
-const OPTIONS = Object.entries(SCOPES).map(([value, { name, may }]) => ({ value: value as Scope, text: name, detail: may }));
+const OPTIONS = Object.entries(SCOPES).map(([value, { name, may }]) => ({
+  value: value as Scope,
+  text: name,
+  detail: may,
+}));
 
 export function NewTokenDialog({ onMade, onClose }: { onMade: (token: string) => void; onClose: () => void }) {
   const projects = useProjects().data ?? [];
@@ -26,7 +30,13 @@ export function NewTokenDialog({ onMade, onClose }: { onMade: (token: string) =>
   }
 
   return (
-    <FormDialog title="New API token" action="Make token" isComplete={name.trim() !== ""} onSubmit={make} onClose={onClose}>
+    <FormDialog
+      title="New API token"
+      action="Make token"
+      isComplete={name.trim() !== ""}
+      onSubmit={make}
+      onClose={onClose}
+    >
       <label>
         Name
         <input
@@ -44,7 +54,10 @@ export function NewTokenDialog({ onMade, onClose }: { onMade: (token: string) =>
           <Select
             label="Project"
             icon={<FolderGit2 />}
-            options={[{ value: "", text: "All of yours" }, ...projects.map((each) => ({ value: each.id, text: each.name }))]}
+            options={[
+              { value: "", text: "All of yours" },
+              ...projects.map((each) => ({ value: each.id, text: each.name })),
+            ]}
             value={project}
             onChange={setProject}
           />

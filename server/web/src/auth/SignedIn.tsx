@@ -56,8 +56,13 @@ function Identified({ bearer, children }: { bearer: string; children: ReactNode 
   return (
     <SWRConfig value={RETRIES}>
       <Me value={me}>
-{offeredTo === me.id && !toApprove && <Boundary fallback={null}><PasskeyOffer /></Boundary>}
-{toApprove ? <Approve key={toApprove} id={toApprove} /> : children}</Me>
+        {offeredTo === me.id && !toApprove && (
+          <Boundary fallback={null}>
+            <PasskeyOffer />
+          </Boundary>
+        )}
+        {toApprove ? <Approve key={toApprove} id={toApprove} /> : children}
+      </Me>
     </SWRConfig>
   );
 }

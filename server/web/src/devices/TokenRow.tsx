@@ -32,7 +32,13 @@ export function TokenRow({ token, onRevoked }: { token: Token; onRevoked: () => 
   return (
     <Setting name={name} badge={current && "This device"} text={facts.filter(Boolean).join(" · ")}>
       {!current && (
-        <button type="button" className="button" aria-label={`Revoke ${name}`} disabled={pending} onClick={() => run(revoke)}>
+        <button
+          type="button"
+          className="button"
+          aria-label={`Revoke ${name}`}
+          disabled={pending}
+          onClick={() => run(revoke)}
+        >
           Revoke
         </button>
       )}

@@ -13,7 +13,8 @@ interface Visit {
 }
 
 /** The provider's name, if this server has one. */
-export const useProvider = () => useSWR("sign-in ways", () => unwrap(anonymousApi.GET("/api/v1/sign-in"))).data?.provider;
+export const useProvider = () =>
+  useSWR("sign-in ways", () => unwrap(anonymousApi.GET("/api/v1/sign-in"))).data?.provider;
 
 export async function visitProvider(reason: Pick<Visit, "provider" | "purpose">) {
   const { url, attempt } = await unwrap(anonymousApi.POST("/api/v1/sign-in/oidc-visits"));

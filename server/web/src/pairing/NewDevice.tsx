@@ -11,7 +11,9 @@ import { Words } from "./Words.tsx";
 
 /** What the device that scanned the code shows. */
 export function NewDevice({ code }: { code: string }) {
-  const { data: claim, error } = useOnce(() => unwrap(anonymousApi.POST("/api/v1/sign-in/pairing", { body: { code } })));
+  const { data: claim, error } = useOnce(() =>
+    unwrap(anonymousApi.POST("/api/v1/sign-in/pairing", { body: { code } })),
+  );
   const [refusal, setRefusal] = useState<Error>();
 
   useEffect(() => {

@@ -87,7 +87,8 @@ function Round({ onAgain, onPaired, onClose }: Props & { onAgain: () => void }) 
   return (
     <>
       <p role="alert">
-        <strong>{newcomer.device}</strong>, at {newcomer.address}, has opened the code. Does your phone show the same words? Confirming signs it in as you.
+        <strong>{newcomer.device}</strong>, at {newcomer.address}, has opened the code. Does your phone show the same
+        words? Confirming signs it in as you.
       </p>
       <Words words={newcomer.words} />
       <Problem error={error} />
@@ -117,7 +118,9 @@ function Code({ qr, url, problem }: Pairing) {
           <p>{problem}</p>
         </Callout>
       )}
-      {qr && <img className="pairing-code" alt="QR code of the link" src={`data:image/svg+xml,${encodeURIComponent(qr)}`} />}
+      {qr && (
+        <img className="pairing-code" alt="QR code of the link" src={`data:image/svg+xml,${encodeURIComponent(qr)}`} />
+      )}
       {url && <Copyable label="Copy the link" text={url} />}
     </>
   );

@@ -22,7 +22,11 @@ const describe = ({ host, created_at, used_at }: Passkey) =>
     .join(" · ");
 
 export function PasskeySettings() {
-  const { data: passkeys, error, mutate } = useSWR<Passkey[], Error>("passkeys", () => unwrap(api.GET("/api/v1/passkeys")));
+  const {
+    data: passkeys,
+    error,
+    mutate,
+  } = useSWR<Passkey[], Error>("passkeys", () => unwrap(api.GET("/api/v1/passkeys")));
 
   async function remove({ id, name }: Passkey) {
     const title = `Remove the passkey made on ${name}?`;

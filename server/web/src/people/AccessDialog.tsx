@@ -21,7 +21,13 @@ export function AccessDialog({ user, onClose }: { user: UserDetail; onClose: () 
   }
 
   return (
-    <FormDialog title={`Role and projects of ${user.name}`} action="Save" isComplete={access !== before} onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={`Role and projects of ${user.name}`}
+      action="Save"
+      isComplete={access !== before}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <p>This applies at once. Their chats stop wherever they may no longer work.</p>
       <AccessFields access={access} combines onChange={setAccess} />
     </FormDialog>

@@ -6,7 +6,11 @@ import { type Role, ROLES } from "./roles.ts";
 import "../ui/labelled.css";
 import "./people.css";
 
-const ROLE_OPTIONS = Object.entries(ROLES).map(([value, { name, may }]) => ({ value: value as Role, text: name, detail: may }));
+const ROLE_OPTIONS = Object.entries(ROLES).map(([value, { name, may }]) => ({
+  value: value as Role,
+  text: name,
+  detail: may,
+}));
 const REACHES = [
   { value: "open", text: "All open projects" },
   { value: "chosen", text: "Chosen ones" },
@@ -27,7 +31,12 @@ export function AccessFields({ access, combines, onChange }: Props) {
 
   return (
     <>
-      <ChoiceList label="Role" options={ROLE_OPTIONS} value={role} onChange={(next) => onChange({ ...access, role: next })} />
+      <ChoiceList
+        label="Role"
+        options={ROLE_OPTIONS}
+        value={role}
+        onChange={(next) => onChange({ ...access, role: next })}
+      />
       {role !== "admin" && (
         <div className="labelled">
           <span aria-hidden>Projects</span>
@@ -42,11 +51,19 @@ export function AccessFields({ access, combines, onChange }: Props) {
       {role !== "admin" && (combines || !all_projects) && (
         <fieldset className="project-ticks">
           <legend className="hint">
-            {known.length === 0 ? "There are no projects yet." : all_projects ? "And these, open or not:" : "Only these:"}
+            {known.length === 0
+              ? "There are no projects yet."
+              : all_projects
+                ? "And these, open or not:"
+                : "Only these:"}
           </legend>
           {known.map(({ id, name }) => (
             <label key={id} className="tick">
-              <input type="checkbox" checked={projects.includes(id)} onChange={({ target }) => tick(id, target.checked)} />
+              <input
+                type="checkbox"
+                checked={projects.includes(id)}
+                onChange={({ target }) => tick(id, target.checked)}
+              />
               <span className="truncate">{name}</span>
             </label>
           ))}

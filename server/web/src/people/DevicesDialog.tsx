@@ -8,9 +8,11 @@ import { forUser, type UserDetail } from "./users.ts";
 import "./people.css";
 
 export function DevicesDialog({ user, onClose }: { user: UserDetail; onClose: () => void }) {
-  const { data: tokens, error, mutate } = useSWR<Token[], Error>(["tokens", user.id], () =>
-    unwrap(api.GET("/api/v1/users/{id}/tokens", forUser(user))),
-  );
+  const {
+    data: tokens,
+    error,
+    mutate,
+  } = useSWR<Token[], Error>(["tokens", user.id], () => unwrap(api.GET("/api/v1/users/{id}/tokens", forUser(user))));
   return (
     <Dialog title={`Devices and tokens of ${user.name}`} onClose={onClose} light>
       {tokens?.length === 0 && <p>They are signed in nowhere. A sign-in link lets them back in.</p>}

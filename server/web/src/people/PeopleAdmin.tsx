@@ -41,7 +41,12 @@ export function PeopleAdmin() {
         <SettingGroup title="Removed" text="Their chats are kept. Restoring gives their role and projects back.">
           {removed.map((user) => (
             <Setting key={user.id} name={user.name} text={`Was ${aRole(user.role)}`}>
-              <button type="button" className="button" aria-label={`Restore ${user.name}`} onClick={() => attempt(() => restore(user))}>
+              <button
+                type="button"
+                className="button"
+                aria-label={`Restore ${user.name}`}
+                onClick={() => attempt(() => restore(user))}
+              >
                 Restore
               </button>
             </Setting>

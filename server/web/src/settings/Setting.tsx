@@ -33,7 +33,7 @@ export function Setting({ name, badge, text, children }: SettingProps) {
     <div className="setting">
       <div className="setting-name">
         <h3>{name}</h3>
-{badge && <span className="badge">{badge}</span>}
+        {badge && <span className="badge">{badge}</span>}
         {text && <p>{text}</p>}
       </div>
       {children}

@@ -45,17 +45,17 @@ export function SettingsScreen() {
               <NotificationSettings />
             </>
           )}
-<DeviceSettings />
-<PasskeySettings />
-<ApiTokenSettings />
-<SettingGroup title="Appearance">
+          <DeviceSettings />
+          <PasskeySettings />
+          <ApiTokenSettings />
+          <SettingGroup title="Appearance">
             <Setting name="Theme">
               <Segmented label="Theme" options={THEMES} value={useStore(theme)} onChange={theme.set} />
             </Setting>
           </SettingGroup>
           <Servers />
           <SettingGroup title="You">
-<ProviderSetting />
+            <ProviderSetting />
             <Setting name={me.name} text={`Signed in as ${aRole(me.role)}.`}>
               <ActionButton action={signOut}>Sign out</ActionButton>
             </Setting>

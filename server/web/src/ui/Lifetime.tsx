@@ -14,7 +14,15 @@ export function describeExpiry(at: number) {
 }
 
 /** Chooses for how many days something lasts. */
-export function Lifetime({ choices, days, onChange }: { choices: number[]; days: number; onChange: (days: number) => void }) {
+export function Lifetime({
+  choices,
+  days,
+  onChange,
+}: {
+  choices: number[];
+  days: number;
+  onChange: (days: number) => void;
+}) {
   const options = choices.map((value) => ({ value, text: count(value, "day") }));
   return (
     <div className="labelled">

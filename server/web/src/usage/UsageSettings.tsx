@@ -38,7 +38,7 @@ export function UsageSettings() {
           <BudgetMeter usage={person.total} budget={person.budget} />
         </Setting>
       ))}
-{editing && <MonthlyBudgetDialog person={editing} onClose={close} />}
+      {editing && <MonthlyBudgetDialog person={editing} onClose={close} />}
     </SettingGroup>
   );
 }
