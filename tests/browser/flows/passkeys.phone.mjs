@@ -53,6 +53,7 @@ await drive(PHONE, async (page) => {
   await page.getByText(login.words).waitFor();
   await checkAccessibility(page);
   await button(page, "Sign it in as me").click();
+  await page.getByText("The device is signed in").waitFor();
   const { signed_in } = await post("/sign-in/pairing/wait", { attempt: login.attempt });
   assert.equal((await api("GET", "/me", undefined, signed_in.token)).id, (await api("GET", "/me")).id);
 

@@ -45,6 +45,7 @@ await drive(DESK, async (admin, { newBrowser }) => {
   assert.match(await words(phone), /^\w+ \w+ \w+$/);
   assert.equal(await words(desk), await words(phone));
   await checkAccessibility(phone);
+  await checkAccessibility(desk);
   await button(desk, "They match").click();
 
   await button(phone, "Add one").waitFor();

@@ -19,7 +19,7 @@ export function PasskeyOffer() {
   return (
     <aside className="passkey-offer" aria-label="Passkey">
       <KeyRound />
-      <p>With a passkey, this device can always sign back in.</p>
+      <p>With a passkey, this device can sign back in by itself.</p>
       <button type="button" className="button" disabled={pending} onClick={() => run(() => attempt(accept))}>
         Add one
       </button>
