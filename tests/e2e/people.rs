@@ -130,7 +130,7 @@ fn landing_can_be_kept_to_some_and_need_a_second_person_and_all_is_on_record() {
         ("--kind approval delete", "owner", "Delete [31mit".into()),
         ("--kind approval --user LEAVER", "leaver", "Approved ".into()),
         ("--kind terminal", "owner", "Opened a terminal".into()),
-        ("--since 1h echo new", "author", "Ran: sh -c echo 2 > new".into()),
+        ("--since 1h RAN echo", "author", "Ran: sh -c echo 2 > new".into()),
         ("--kind access", "owner", "Changed author: from member to viewer".into()),
     ] {
         let latest = &server.toyon(&[vec!["audit", "--json"], search.split(' ').collect()].concat()).json()[0];

@@ -49,9 +49,9 @@ pub async fn watch(app: App) {
             let Some(size) = size_mb(&app, &chat).await else { continue };
             let before = sizes.insert(chat.clone(), size);
             let is_in_turn = || worker.read_orders(|orders| orders.turn.is_some()) == Some(true);
- let has_grown = before.map_or_else(is_in_turn, |before| size > before);
- measures.push((size.saturating_sub(before.unwrap_or(size)), has_grown, size, chat, worker));
-}
+            let has_grown = before.map_or_else(is_in_turn, |before| size > before);
+            measures.push((size.saturating_sub(before.unwrap_or(size)), has_grown, size, chat, worker));
+        }
         let fastest = measures.iter().map(|(growth, ..)| *growth).max().filter(|growth| *growth > 0);
         for (growth, has_grown, size, chat, worker) in measures {
             // One that has hardly grown since it was stopped is let be, so that its owner can go in and make room.

@@ -127,11 +127,7 @@ async fn recognise(app: &App, address: &Address, token: &str) -> Option<Arc<Visi
     let pass = app.tokens.verify(token, Audience::PreviewCookie(audience))?;
     let until = Box::pin(check(app.clone(), pass.clone(), address.chat.clone())).await.ok()?;
     let checked = Checked { until: until.min(in_time(RECHECK_AFTER)), changes };
-    let visitor = Arc::new(Visitor {
-        pass,
-        audience: audience.into(),
-        checked
-});
+    let visitor = Arc::new(Visitor { pass, audience: audience.into(), checked });
     visitors.set(token, visitor.clone());
     Some(visitor)
 }

@@ -49,7 +49,7 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(visit_provider))
         .routes(routes!(sign_in_with_provider))
-        .routes(routes!(connect_provider))
+        .routes(routes!(list_identities, connect_provider))
 }
 
 pub fn name(settings: &Oidc) -> String {
@@ -188,6 +188,13 @@ async fn enrol(app: &App, settings: &Oidc, Account { subject, name: called, emai
     }
     app.store.connect_to_provider(&settings.issuer, &subject, &user.id, true).await?;
     Ok(user.id)
+}
+
+/// List the ids that the caller has at the provider, and can sign in with
+#[utoipa::path(get, path = "/identities", responses((status = OK, body = Vec<String>)))]
+async fn list_identities(State(app): State<App>, actor: Actor) -> Result<Json<Vec<String>>> {
+    actor.may(Action::Personalise)?;
+    Ok(Json(app.store.subjects_of(&settings(&app)?.issuer, &actor.user.id).await?))
 }
 
 /// Finish a visit to the provider, so that the caller can sign in through it from now on

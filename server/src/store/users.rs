@@ -155,6 +155,11 @@ impl Store {
         select.bind(issuer).bind(subject).fetch_optional(&self.readers).await
     }
 
+    pub async fn subjects_of(&self, issuer: &str, user: &str) -> Result<Vec<String>> {
+        let select = query_scalar("SELECT subject FROM identities WHERE issuer = ? AND user_id = ?");
+        select.bind(issuer).bind(user).fetch_all(&self.readers).await
+    }
+
     pub async fn connect_to_provider(&self, issuer: &str, subject: &str, user: &str, enrolled: bool) -> Result<()> {
         let insert =
             query("INSERT INTO identities VALUES (?, ?, ?, ?)").bind(issuer).bind(subject).bind(user).bind(enrolled);

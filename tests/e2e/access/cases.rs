@@ -60,6 +60,7 @@ pub fn all() -> Vec<Case> {
         ("post", "/passkey-challenges", Viewer, Device, NONE),
         ("post", "/passkeys", Viewer, Device, code.clone()),
         ("delete", "/passkeys/{id}", Viewer, Full, NONE),
+        ("get", "/identities", Viewer, Full, NONE),
         ("post", "/identities", Viewer, Device, code),
         ("get", "/people", Member, Full, NONE),
         ("get", "/projects/{id}/team", Viewer, Read, NONE),

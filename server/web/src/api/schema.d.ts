@@ -1074,7 +1074,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List the ids that the caller has at the provider, and can sign in with */
+        get: operations["list_identities"];
         put?: never;
         /** Finish a visit to the provider, so that the caller can sign in through it from now on */
         post: operations["connect_provider"];
@@ -2162,7 +2163,8 @@ export interface paths {
         post?: never;
         /**
          * Sign a user out everywhere
-         * @description Their passkeys, notifications, invitations and links to previews end too.
+         * @description Their passkeys, notifications, invitations, links to previews and any provider that they connected end too, and
+         *     their triggers are paused.
          */
         delete: operations["revoke_user_tokens"];
         options?: never;
@@ -2980,7 +2982,7 @@ export interface components {
             id: string;
             /** @description For an SSH key. Null for a token. */
             public_key?: string | null;
-            /** @description Everyone uses it, unless they have their own. */
+            /** @description Everyone uses it in the projects that admins added, unless they have their own. */
             shared: boolean;
         };
         /** @enum {string} */
@@ -3861,7 +3863,7 @@ export interface components {
             rewind: number;
         };
         Unvouched: {
-            /** @description Of submodules and LFS. Until then they get only shared credentials, and must be public addresses. */
+            /** @description Of submodules and LFS. Until then they get no credentials but the asker's, and must be public addresses. */
             addresses: string[];
             /** @description It is not used until an admin vouches for it. */
             image?: string | null;
@@ -6283,6 +6285,34 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_identities: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
             };
             /** @description A failure */
             default: {
