@@ -1,5 +1,5 @@
 //! The figures of `docs/performance.md`, each beside its baseline from the same run. Run it with `make bench`.
-//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`, `landing`.
+//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`, `landing`, `team`.
 
 mod app;
 #[allow(dead_code, unused_imports, unused_macros)]
@@ -9,6 +9,7 @@ mod landing;
 mod proxy;
 mod ready;
 mod relay;
+mod team;
 
 fn main() {
     let parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -25,7 +26,10 @@ fn main() {
     if wants("landing") {
         landing::measure();
     }
-    if wants("app") {
+    if wants("team") {
+ team::measure();
+ }
+ if wants("app") {
         app::measure();
     }
 }
