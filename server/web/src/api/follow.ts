@@ -14,6 +14,8 @@ export interface Stream<Message> {
   onReconnecting(reconnecting: boolean): void;
   /** For what a hidden tab still shows, such as its title. It is opened afresh on return all the same. */
   lastsWhileHidden?: boolean;
+  /** How many failures in a row are not worth a mention. One drop that mends at once never is. */
+  quietFailures?: number;
 }
 
 /** Keeps a stream of JSON messages open until the returned function is called. */
@@ -43,8 +45,7 @@ export function keepOpen<Data>(stream: Stream<Data>): () => void {
 
   function retry() {
     disconnect();
-    // One drop that mends at once is not worth a mention.
-    if (failures > 0) stream.onReconnecting(true);
+    if (failures >= (stream.quietFailures ?? 1)) stream.onReconnecting(true);
     timer = setTimeout(connect, Math.min(FIRST_RETRY_MS * 2 ** failures++, LAST_RETRY_MS));
   }
 

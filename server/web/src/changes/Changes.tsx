@@ -1,9 +1,11 @@
 import { FileDiff } from "lucide-react";
 import { memo, useCallback } from "react";
+import type { Person } from "../api/types.ts";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
 import { useLatest } from "../files/useLatest.ts";
 import { LandButton } from "../landing/LandButton.tsx";
+import { RulesBar } from "../landing/RulesBar.tsx";
 import { isWorking } from "../transcript/model.ts";
 import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -23,6 +25,8 @@ export function Changes({ chat, transcript, shown }: PaneProps) {
       turn={turn ? Number(turn) : undefined}
       commit={turn ? undefined : commit}
       startAt={path}
+      project={chat.project}
+      approvers={chat.approved_by}
       turns={chat.turns}
       pull={chat.pull?.state === "open" ? chat.pull.number : undefined}
       filesSeq={shown ? transcript.filesSeq : undefined}
@@ -34,6 +38,8 @@ export function Changes({ chat, transcript, shown }: PaneProps) {
 interface Props extends Scope {
   /** A file to scroll to. */
   startAt: string | undefined;
+  project: string;
+  approvers: Person[];
   turns: number;
   /** The chat's open pull request. */
   pull: number | undefined;
@@ -43,18 +49,20 @@ interface Props extends Scope {
   isBusy: boolean;
 }
 
-const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns, pull, filesSeq, isBusy }: Props) {
+const ScopedChanges = memo(function ScopedChanges(props: Props) {
+  const { turn, commit, startAt, project, approvers, turns, pull, filesSeq, isBusy } = props;
   const chat = useOpenChat();
   const isPhone = useIsPhone();
   const isAll = turn === undefined && commit === undefined;
   const fetchScope = useCallback((id: string) => fetchDiff(id, { turn, commit }), [turn, commit]);
   const scoped = useLatest(fetchScope, chat.id, commit ? 0 : filesSeq);
-  const summary = useChangedFiles(chat.id, isAll || !chat.canSteer ? undefined : filesSeq);
+  const summary = useChangedFiles(chat.id, isAll || !chat.canLand ? undefined : filesSeq);
   const { data: diff, error } = scoped;
   const { data: toLand, isStale } = isAll ? scoped : summary;
 
-  const land = chat.canSteer && toLand && toLand.files.length > 0 && (
-    <LandButton diff={toLand} pull={pull} isBusy={isBusy} isStale={isStale} />
+  const hasChanges = toLand !== undefined && toLand.files.length > 0;
+  const land = chat.canLand && hasChanges && (
+    <LandButton diff={toLand} pull={pull} approvals={approvers.length} isBusy={isBusy} isStale={isStale} />
   );
   const scopeMenu = <ScopeMenu turn={turn} commit={commit} turns={turns} />;
   return (
@@ -92,9 +100,17 @@ const ScopedChanges = memo(function ScopedChanges({ turn, commit, startAt, turns
         </>
       )}
       {diff && <Problem error={error} />}
-      {chat.canSteer && (
+      {hasChanges && (
+        <RulesBar
+          chat={chat.id}
+          project={project}
+          approvers={approvers}
+          checkpoint={isAll && !isStale ? toLand.checkpoint : undefined}
+        />
+      )}
+      {chat.canLand && (
         <div className="changes-footer">
-          <SendComments />
+          {chat.canSteer && <SendComments />}
           {isPhone && land}
         </div>
       )}

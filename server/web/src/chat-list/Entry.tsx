@@ -1,4 +1,4 @@
-import { PencilLine } from "lucide-react";
+import { Lock, PencilLine } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
 import type { Chat } from "../api/types.ts";
@@ -6,7 +6,7 @@ import { useMe } from "../auth/me.ts";
 import { chatPath } from "../chat/paths.ts";
 import { LineCounts } from "../diff/LineCounts.tsx";
 import { age } from "../ui/text.ts";
-import { isReadyToLand } from "./groups.ts";
+import { isOfferedTo, isReadyToLand } from "./groups.ts";
 import { landingLabel, StateIcon, stateLabel } from "./state.tsx";
 
 interface Props {
@@ -21,13 +21,16 @@ export const Entry = memo(function Entry({ chat, project, isOpen, now }: Props) 
   const me = useMe();
   // The icon and the group's heading say the rest.
   const news =
-    chat.asking ?? landingLabel(chat) ?? (["failed", "starting", "paused"].includes(chat.state) && stateLabel(chat));
+    (isOfferedTo(chat, me.id) ? "Offered to you" : chat.asking) ??
+    landingLabel(chat) ??
+    (["failed", "starting", "paused"].includes(chat.state) && stateLabel(chat));
   // Compared chats have the same title.
   const facts = [
     chat.group && chat.agent,
     project,
     chat.owner_id !== me.id && chat.owner,
     !news && isReadyToLand(chat) && chat.check === "passed" && "Check passed",
+    !news && isReadyToLand(chat) && chat.approved_by.length > 0 && "Approved",
     news || age(chat.updated_at, now),
   ]
     .filter(Boolean)
@@ -42,11 +45,17 @@ export const Entry = memo(function Entry({ chat, project, isOpen, now }: Props) 
       <StateIcon chat={chat} />
       <span className="chat-entry-title truncate">{chat.title}</span>
       <span className="visually-hidden">
-        {[news !== stateLabel(chat) && stateLabel(chat), chat.unread && "Unread", chat.has_draft && "Has a draft"]
+        {[
+          news !== stateLabel(chat) && stateLabel(chat),
+          chat.private && "Private",
+          chat.unread && "Unread",
+          chat.has_draft && "Has a draft",
+        ]
           .filter(Boolean)
           .join(", ")}
       </span>
       <span className="chat-entry-marks">
+        {chat.private && <Lock />}
         {chat.has_draft && <PencilLine />}
         {chat.unread && <span className="unread-dot" />}
       </span>

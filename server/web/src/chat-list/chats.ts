@@ -1,5 +1,6 @@
+import { mutate } from "swr";
 import { api, inChat, unwrap } from "../api/client.ts";
-import { recall, remember } from "../api/offline.ts";
+import { forget, recall, remember } from "../api/offline.ts";
 import type { Chat } from "../api/types.ts";
 import { followWithHint } from "../shell/connection.ts";
 import { createStore, useStore } from "../ui/store.ts";
@@ -17,6 +18,20 @@ interface List {
 export const chatList = createStore<List | undefined>(undefined);
 
 export const useChats = () => useStore(chatList)?.chats;
+
+/** Clears this browser's copies of the chats that this person can no longer see. */
+async function forgetAllBut(seen: Chat[]) {
+  const ids = new Set(seen.map(({ id }) => id));
+  const before = chatList.get()?.chats ?? (await recall<Chat[]>("chats")) ?? [];
+  const lost = before.filter(({ id }) => !ids.has(id));
+  if (lost.length === 0) return;
+  await Promise.all([
+    remember("chats", seen),
+    ...lost.flatMap(({ id }) => [forget(`chat ${id}`), forget(`page ${id}`)]),
+  ]);
+  // They may have left a project.
+  await mutate("projects");
+}
 
 /** Keeps `chatList` up to date until the returned function is called. */
 export function followChats(onOpen: () => void): () => void {
@@ -38,7 +53,9 @@ export function followChats(onOpen: () => void): () => void {
   }
 
   void recall<Chat[]>("chats").then((chats) => {
-    if (chats && !isStopped && !chatList.get()) chatList.set({ chats, live: false });
+    // A copy from before chats could be shared lacks what the list needs.
+    if (chats?.every((chat) => "invited" in chat) && !isStopped && !chatList.get())
+      chatList.set({ chats, live: false });
   });
   const stop = followWithHint<Chat[]>({
     path: () => "/api/v1/chat-updates",
@@ -49,7 +66,10 @@ export function followChats(onOpen: () => void): () => void {
     },
     onMessage(changed) {
       // Each connection starts with the whole list.
-      if (isWhole) known.clear();
+      if (isWhole) {
+        known.clear();
+        void forgetAllBut(changed);
+      }
       isWhole = false;
       for (const chat of changed) known.set(chat.id, chat);
       gathering ??= setTimeout(publish, GATHER_MS);

@@ -19,9 +19,15 @@ const isAtRest = ({ state }: Chat) => state === "idle" || state === "failed";
 export const isHeldUp = (chat: Chat) =>
   chat.state === "waiting" || (chat.state === "paused" && chat.pause?.reason !== "waiting") || isStuck(chat);
 
-/** `me` is a user's id. A question, a pause or a hold counts until it is over, and an ending until it is seen. */
+export const isOfferedTo = (chat: Chat, me: string) => chat.offered_to?.id === me && chat.state !== "archived";
+
+/** Whether they own it, are invited to it or are offered it. `me` is a user's id. */
+export const isMine = (chat: Chat, me: string) =>
+  chat.owner_id === me || chat.invited.some(({ id }) => id === me) || isOfferedTo(chat, me);
+
+/** An offer, a question, a pause or a hold counts until it is over, and an ending until it is seen. */
 export const needsYou = (chat: Chat, me: string) =>
-  isHeldUp(chat) ? chat.owner_id === me : chat.unread && isAtRest(chat);
+  isOfferedTo(chat, me) || (isHeldUp(chat) ? isMine(chat, me) && chat.can_drive : chat.unread && isAtRest(chat));
 
 export function groupOf(chat: Chat, me: string): Group {
   if (chat.state === "archived") return "Archived";

@@ -8,23 +8,32 @@ import {
   GitBranch,
   GitMerge,
   GitPullRequest,
+  Handshake,
   Link,
+  Lock,
   Pencil,
   RefreshCw,
   Search,
+  Share2,
+  Users,
 } from "lucide-react";
 import { useLocation } from "wouter";
 import { agentLabel, useAgents } from "../agents/agents.ts";
 import type { ChatDetail, Project } from "../api/types.ts";
+import { useMe } from "../auth/me.ts";
 import { StateIcon, stateLabel } from "../chat-list/state.tsx";
 import { openPalette } from "../commands/Palette.tsx";
 import { useCommands } from "../commands/useCommands.ts";
 import { comparePath } from "../compare/path.ts";
 import { runCheck, syncWithTrunk } from "../landing/requests.ts";
+import { takeOver } from "../sharing/requests.ts";
+import { Watchers } from "../sharing/Watchers.tsx";
+import { Boundary } from "../ui/Boundary.tsx";
 import { copyText } from "../ui/clipboard.ts";
 import { confirm } from "../ui/confirm.tsx";
 import { HomeLink } from "../ui/HomeLink.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
+import { lazily } from "../ui/lazy.ts";
 import { Menu } from "../ui/Menu.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useIsPhone } from "../ui/useIsPhone.ts";
@@ -38,6 +47,9 @@ import { chatPath } from "./paths.ts";
 import { RenameDialog } from "./RenameDialog.tsx";
 import { archiveChat, restoreChat } from "./requests.ts";
 
+const ChatPeopleDialog = lazily("ChatPeopleDialog", () => import("../sharing/ChatPeopleDialog.tsx"));
+const ShareDialog = lazily("ShareDialog", () => import("../sharing/ShareDialog.tsx"));
+
 const copy = (text: string, what: string) => copyText(text).then(() => toast(`Copied ${what}`));
 
 async function archive({ id, state }: ChatDetail) {
@@ -47,18 +59,33 @@ async function archive({ id, state }: ChatDetail) {
     await archiveChat(id);
 }
 
+async function takeUnasked({ id, owner }: ChatDetail) {
+  const text =
+    "It becomes yours, and your key pays from then on. Nobody stays invited, and what runs in it is stopped.";
+  if (await confirm({ title: `Take over ${owner}’s chat?`, text, action: "Take it over" })) await takeOver(id);
+}
+
 export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Project | undefined }) {
   const { canSteer, trunk, showPull } = useOpenChat();
+  const me = useMe();
   const isPhone = useIsPhone();
   const agent = useAgents().data?.find(({ id }) => id === chat.agent);
-  const { content: dialog, open, close } = useOverlay<"rename" | "usage" | "budget" | "combine" | "git">();
+  const {
+    content: dialog,
+    open,
+    close,
+  } = useOverlay<"rename" | "usage" | "budget" | "combine" | "git" | "share" | "people">();
   const [, navigate] = useLocation();
   const { group } = chat;
   const compare = group
     ? { id: "compare", title: "Compare side by side", icon: <Columns2 />, run: () => navigate(comparePath(group)) }
     : undefined;
 
+  const share = chat.can_share && { id: "share", title: "Share chat", icon: <Share2 />, run: () => open("share") };
+
   const actions = [
+    share,
+    { id: "people", title: "People and who pays", icon: <Users />, run: () => open("people") },
     canSteer && { id: "rename", title: "Rename chat", icon: <Pencil />, run: () => open("rename") },
     { id: "usage", title: "Usage and budget", icon: <Coins />, run: () => open("usage") },
     canSteer && { id: "combine", title: "Combine with another chat", icon: <GitMerge />, run: () => open("combine") },
@@ -78,6 +105,14 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
       icon: <Link />,
       run: () => copy(location.origin + chatPath(chat.id), "the link"),
     },
+    canSteer &&
+      me.role === "admin" &&
+      chat.owner_id !== me.id && {
+        id: "take-over",
+        title: "Take over chat",
+        icon: <Handshake />,
+        run: () => takeUnasked(chat),
+      },
     canSteer && { id: "archive", title: "Archive chat", icon: <Archive />, run: () => archive(chat) },
     chat.can_drive &&
       chat.state === "archived" && {
@@ -89,19 +124,33 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
   ];
   useCommands([...actions, compare]);
 
-  const facts = [project?.name, agent ? agentLabel(agent) : chat.agent, !isPhone && chat.branch];
+  const facts = [
+    chat.owner_id !== me.id && chat.owner,
+    project?.name,
+    agent ? agentLabel(agent) : chat.agent,
+    !isPhone && chat.branch,
+  ];
   return (
     <header className="bar chat-header">
       <HomeLink />
       <div className="chat-heading">
-        <h1 className="truncate" title={chat.title}>
-          {chat.title}
-        </h1>
+        <div className="chat-title">
+          <h1 className="truncate" title={chat.title}>
+            {chat.title}
+          </h1>
+          {chat.private && (
+            <span className="badge" title="Only its owner, those invited and admins can read it">
+              <Lock /> Private
+            </span>
+          )}
+        </div>
         <p title={`${stateLabel(chat)}, on the branch ${chat.branch}`}>
           <StateIcon chat={chat} />
           <span className="truncate">{[stateLabel(chat), ...facts].filter(Boolean).join(" · ")}</span>
         </p>
       </div>
+      <Watchers chat={chat} onClick={() => open("people")} />
+      {share && !isPhone && <IconButton label={share.title} icon={share.icon} onClick={share.run} />}
       {compare && <IconButton label={compare.title} icon={compare.icon} onClick={compare.run} />}
       <Menu
         label="Chat actions"
@@ -113,11 +162,19 @@ export function ChatHeader({ chat, project }: { chat: ChatDetail; project: Proje
       />
       {dialog === "rename" && <RenameDialog chat={chat} onClose={close} />}
       {dialog === "usage" && (
-        <UsageDialog chat={chat} onSetBudget={canSteer ? () => open("budget") : undefined} onClose={close} />
+        <UsageDialog
+          chat={chat}
+          onSetBudget={canSteer && chat.can_share ? () => open("budget") : undefined}
+          onClose={close}
+        />
       )}
       {dialog === "budget" && <BudgetDialog chat={chat} onClose={close} />}
       {dialog === "combine" && <CombineDialog chat={chat} onClose={close} />}
       {dialog === "git" && <GitDialog chat={chat} onClose={close} />}
+      <Boundary fallback={null}>
+        {dialog === "share" && share && <ShareDialog chat={chat} onClose={close} />}
+        {dialog === "people" && <ChatPeopleDialog chat={chat} onClose={close} />}
+      </Boundary>
     </header>
   );
 }

@@ -1,6 +1,7 @@
 import { type ComponentType, type CSSProperties, useMemo } from "react";
 import type { ChatDetail } from "../api/types.ts";
 import { ChatFooter } from "../composer/ChatFooter.tsx";
+import { useCanLand } from "../landing/useCanLand.ts";
 import { useProjects } from "../projects/useProjects.ts";
 import type { Transcript } from "../transcript/model.ts";
 import { TranscriptView } from "../transcript/TranscriptView.tsx";
@@ -47,16 +48,19 @@ export function ChatLayout({ chat, transcript, view }: Props) {
   const { id } = chat;
   const trunk = project?.trunk ?? "the trunk";
   const canSteer = chat.can_drive && !transcript.archive;
+  const canLand = useCanLand(chat) && !transcript.archive;
   const navigation = useChatNavigation(id, view);
   const { content: isPullShown, open: openPull, close: closePull } = useOverlay<true>();
   const openChat = useMemo(
-    () => ({ id, trunk, canSteer, showPull: () => openPull(true), ...navigation }),
-    [id, trunk, canSteer, openPull, navigation],
+    () => ({ id, trunk, canSteer, canLand, showPull: () => openPull(true), ...navigation }),
+    [id, trunk, canSteer, canLand, openPull, navigation],
   );
 
   // At a desk the chat is always in view, so the stage shows the page unless the address names something else.
   const hasPage = Boolean(chat.preview_server) && !transcript.archive;
-  const shown = !isPhone && view === "chat" && hasPage ? "preview" : view;
+  const panes = PANES.filter(([name]) => name !== "terminal" || chat.can_drive);
+  const wanted = panes.some(([name]) => name === view) ? view : "chat";
+  const shown = !isPhone && wanted === "chat" && hasPage ? "preview" : wanted;
   const layout = hasPage ? "stage-chat" : shown === "chat" ? "chat" : "chat-stage";
   const style = { "--chat-width": `${useStore(chatWidth)}px` } as CSSProperties;
   return (
@@ -70,11 +74,11 @@ export function ChatLayout({ chat, transcript, view }: Props) {
         {!isPhone && layout !== "chat" && <Divider side={hasPage ? "right" : "left"} />}
         <ViewBar
           chat={chat}
-          stages={PANES.map(([name]) => name).filter((name) => name !== "terminal" || chat.can_drive)}
+          stages={panes.map(([name]) => name)}
           shown={shown}
           onClose={!isPhone && layout === "chat-stage" ? navigation.closeStage : undefined}
         />
-        {PANES.map(([name, Pane]) => (
+        {panes.map(([name, Pane]) => (
           <Panel key={name} view={name} shown={shown === name} isTab={!isPhone || PHONE_TABS.includes(name)}>
             <Pane chat={chat} transcript={transcript} shown={shown === name} />
           </Panel>
@@ -82,7 +86,12 @@ export function ChatLayout({ chat, transcript, view }: Props) {
       </div>
       {isPullShown && chat.pull && (
         <Boundary fallback={null}>
-          <PullSheet known={chat.pull} filesSeq={transcript.filesSeq} onClose={closePull} />
+          <PullSheet
+            known={chat.pull}
+            filesSeq={transcript.filesSeq}
+            approvals={chat.approved_by.length}
+            onClose={closePull}
+          />
         </Boundary>
       )}
     </OpenChatContext>

@@ -11,8 +11,11 @@ import { useRefetched } from "./useRefetched.ts";
 import { isView, type View } from "./views.tsx";
 
 export function ChatScreen({ id, view }: { id: string; view: string | undefined }) {
-  const { data: opened, error } = useRefetched(fetchDetail, id, 0);
-  if (opened) return <FollowedChat view={isView(view) ? view : "chat"} opened={opened} />;
+  const list = useStore(chatList);
+  // One that is not in the list is either very new or no longer theirs to see. The server says which.
+  const isUnlisted = Boolean(list?.live) && !list?.chats.some((chat) => chat.id === id);
+  const { data: opened, error } = useRefetched(fetchDetail, id, Number(isUnlisted));
+  if (opened && statusOf(error) !== 404) return <FollowedChat view={isView(view) ? view : "chat"} opened={opened} />;
   return error ? <NotOpened error={error} /> : <Loading />;
 }
 
@@ -30,7 +33,10 @@ function FollowedChat({ opened, view }: { opened: ChatDetail; view: View }) {
 
 function NotOpened({ error }: { error: Error }) {
   return statusOf(error) === 404 ? (
-    <Unavailable title="There is no such chat" reason="The link may be cut short, or for another server." />
+    <Unavailable
+      title="There is no such chat"
+      reason="It may be private or no longer shared with you. Or the link is cut short, or for another server."
+    />
   ) : (
     <Unavailable title="This chat could not be opened" reason={error.message} />
   );

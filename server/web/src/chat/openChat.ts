@@ -24,6 +24,8 @@ export interface OpenChat extends ChatNavigation {
   trunk: string;
   /** Whether this person may drive the chat, and it is not archived. */
   canSteer: boolean;
+  /** The same for landing it, which a project's landers can too. */
+  canLand: boolean;
   /** Opens the sheet of its pull request. */
   showPull: () => void;
 }

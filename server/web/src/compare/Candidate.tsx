@@ -58,8 +58,8 @@ export function Candidate(props: Props) {
   );
 }
 
-function Page({ chat: { id, project }, shown, reloads }: Props) {
-  const transcript = useTranscript(id);
+function Page({ chat: { id, project, can_drive: canSteer }, shown, reloads }: Props) {
+  const transcript = useTranscript(id, shown);
   const { data: detail, error } = useRefetched(fetchDetail, id, transcript.seq > 0 ? transcript.pageSeq : undefined);
   const trunk = useProjects().data?.find((each) => each.id === project)?.trunk ?? "the trunk";
   const navigation = useChatNavigation(id, "chat");
@@ -70,7 +70,7 @@ function Page({ chat: { id, project }, shown, reloads }: Props) {
   if (transcript.archive || !detail.preview_server) return <NoPage archived={Boolean(transcript.archive)} />;
   return (
     <OpenChatContext
-      value={{ id, trunk, canSteer: detail.can_drive, showPull: navigation.showTranscript, ...navigation }}
+      value={{ id, trunk, canSteer, canLand: canSteer, showPull: navigation.showTranscript, ...navigation }}
     >
       <LinkContext value={link}>
         <LivePage name={detail.preview_server} transcript={transcript} shown={shown} reloads={reloads} />

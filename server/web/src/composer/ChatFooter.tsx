@@ -2,10 +2,14 @@ import { Square } from "lucide-react";
 import { useEffect } from "react";
 import { useAgents } from "../agents/agents.ts";
 import type { ChatDetail } from "../api/types.ts";
+import { useMe } from "../auth/me.ts";
+import { isOfferedTo } from "../chat-list/groups.ts";
 import { restoreChat, sendMessage, stopChat } from "../chat/requests.ts";
 import { useCommands } from "../commands/useCommands.ts";
 import { QueueBar } from "../landing/QueueBar.tsx";
 import { PullBar } from "../pulls/PullBar.tsx";
+import { OfferBar } from "../sharing/OfferBar.tsx";
+import { PayerNote } from "../sharing/PayerNote.tsx";
 import { isWorking, type Transcript } from "../transcript/model.ts";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { IconButton } from "../ui/IconButton.tsx";
@@ -28,6 +32,7 @@ interface Props {
 
 /** The queue and the composer, or why there is none. */
 export function ChatFooter({ chat, transcript }: Props) {
+  const me = useMe().id;
   if (transcript.archive === "requested") return null;
   return (
     <div className="chat-footer">
@@ -37,6 +42,7 @@ export function ChatFooter({ chat, transcript }: Props) {
         chat.pull?.state === "open" && <PullBar pull={chat.pull} />
       )}
       {!transcript.archive && <Holdup chat={chat} />}
+      {isOfferedTo(chat, me) && <OfferBar chat={chat} />}
       <Queue transcript={transcript} />
       {transcript.archive ? (
         <div className="no-composer">
@@ -44,7 +50,10 @@ export function ChatFooter({ chat, transcript }: Props) {
           {chat.can_drive && <ActionButton action={() => restoreChat(chat.id)}>Restore</ActionButton>}
         </div>
       ) : chat.can_drive ? (
-        <ChatComposer chat={chat} transcript={transcript} />
+        <>
+          <PayerNote chat={chat} />
+          <ChatComposer chat={chat} transcript={transcript} />
+        </>
       ) : (
         <p className="no-composer">You can follow {chat.owner}’s chat, but not steer it.</p>
       )}

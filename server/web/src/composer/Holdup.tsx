@@ -79,6 +79,7 @@ function Paused({ chat, pause, signIn }: { chat: ChatDetail; pause: Pause; signI
         )}
       </p>
       {reason === "sign_in" && signIn}
+      {reason === "chat_budget" && !chat.can_share && <p>{chat.owner} or an admin can raise the budget.</p>}
       <Problem error={error} />
       {chat.can_drive && (
         <div className="button-row">
@@ -98,7 +99,7 @@ function Paused({ chat, pause, signIn }: { chat: ChatDetail; pause: Pause; signI
           >
             {after ? "Start now" : "Resume"}
           </button>
-          {reason === "chat_budget" && (
+          {reason === "chat_budget" && chat.can_share && (
             <button type="button" className="button primary" onClick={() => budget.open(true)}>
               Raise the budget
             </button>

@@ -13,13 +13,15 @@ interface Props {
   diff: Diff;
   /** The chat's open pull request. */
   pull: number | undefined;
+  /** How many people have approved the files. */
+  approvals: number;
   /** Whether a turn, a landing or a sync is under way. */
   isBusy: boolean;
   /** Whether `diff` may be out of date. */
   isStale: boolean;
 }
 
-export function LandButton({ diff, pull, isBusy, isStale }: Props) {
+export function LandButton({ diff, pull, approvals, isBusy, isStale }: Props) {
   const chat = useOpenChat();
   // The sheet holds on to the diff that it opened with, so only what the person saw can land.
   const sheet = useOverlay<{ diff: Diff; firstPlan: LandingPlan }>();
@@ -45,7 +47,7 @@ export function LandButton({ diff, pull, isBusy, isStale }: Props) {
       >
         {isOpening ? <Spinner /> : <GitMerge />} Land
       </button>
-      {sheet.content && <LandSheet {...sheet.content} pull={pull} onClose={sheet.close} />}
+      {sheet.content && <LandSheet {...sheet.content} pull={pull} approvals={approvals} onClose={sheet.close} />}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, useEffect, useEffectEvent, useState } from "react";
 import type { Diff, LandingPlan } from "../api/types.ts";
 import { useOpenChat } from "../chat/openChat.ts";
 import { MissingToken } from "../credentials/MissingToken.tsx";
@@ -9,6 +9,7 @@ import { Disclosure } from "../ui/Disclosure.tsx";
 import { isPressed } from "../ui/keys.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
+import { attempt } from "../ui/toast.tsx";
 import { useAction } from "../ui/useAction.ts";
 import { useIsPhone } from "../ui/useIsPhone.ts";
 import { WithCode } from "../ui/WithCode.tsx";
@@ -23,10 +24,12 @@ interface Props {
   firstPlan: LandingPlan;
   /** The chat's open pull request. */
   pull: number | undefined;
+  /** How many people have approved the files. */
+  approvals: number;
   onClose: () => void;
 }
 
-export function LandSheet({ diff, firstPlan, pull, onClose }: Props) {
+export function LandSheet({ diff, firstPlan, pull, approvals, onClose }: Props) {
   const chat = useOpenChat();
   const isPhone = useIsPhone();
   const [plan, setPlan] = useState(firstPlan);
@@ -37,7 +40,8 @@ export function LandSheet({ diff, firstPlan, pull, onClose }: Props) {
   const { message, recap } = draft;
   const { title, action } = headings(plan, diff.files.length, pull);
   const hasSecret = plan.warnings.some(({ kind }) => kind === "secret");
-  const isReady = !pending && message.trim() !== "" && !plan.needs_token && (allowsSecrets || !hasSecret);
+  const isReady =
+    !pending && message.trim() !== "" && !plan.refusal && !plan.needs_token && (allowsSecrets || !hasSecret);
 
   async function lookAgain() {
     const next = await fetchPlan(chat.id);
@@ -45,6 +49,10 @@ export function LandSheet({ diff, firstPlan, pull, onClose }: Props) {
     if (next.checkpoint !== plan.checkpoint) setAllowsSecrets(false);
     setPlan(next);
   }
+
+  // An approval may come while the sheet is open.
+  const onApproved = useEffectEvent(() => plan.refusal && void attempt(lookAgain));
+  useEffect(() => void (approvals > 0 && onApproved()), [approvals]);
 
   async function submit() {
     // They are still there if the landing fails.
@@ -63,6 +71,13 @@ export function LandSheet({ diff, firstPlan, pull, onClose }: Props) {
 
   return (
     <Dialog title={title} onClose={onClose}>
+      {plan.refusal && (
+        <Callout tone="warn" title="You cannot land this now">
+          <p>
+            <WithCode text={plan.refusal} />
+          </p>
+        </Callout>
+      )}
       {plan.warnings.length > 0 && (
         <Callout tone={hasSecret ? "bad" : "warn"} title="Look at these first">
           <Warnings warnings={plan.warnings} onLeave={onClose} />

@@ -3,6 +3,7 @@ import type { ChatDetail } from "../api/types.ts";
 import { ChatLink } from "../chat-list/ChatLink.tsx";
 import { useChats } from "../chat-list/chats.ts";
 import { LANDING_STEPS } from "../chat-list/landing.ts";
+import { useOpenChat } from "../chat/openChat.ts";
 import type { Landing } from "../transcript/model.ts";
 import { Spinner } from "../ui/Spinner.tsx";
 import { count } from "../ui/text.ts";
@@ -19,6 +20,7 @@ function useQueue(project: string) {
 
 /** Where a chat is in the landing queue, and the way out of it. */
 export function QueueBar({ chat, landing: { step, ahead, isWithdrawn } }: { chat: ChatDetail; landing: Landing }) {
+  const { canLand } = useOpenChat();
   const queue = useQueue(chat.project);
   const place = queue.findIndex((entry) => entry.chat === chat.id);
   const before = queue[place - 1];
@@ -37,7 +39,7 @@ export function QueueBar({ chat, landing: { step, ahead, isWithdrawn } }: { chat
           {ahead > 0 && ` · Combined with ${count(ahead, "chat")} ahead`}
         </span>
       </output>
-      {chat.can_drive && (
+      {canLand && (
         <button
           type="button"
           className="button"

@@ -23,3 +23,6 @@ export const runCheck = (id: string) => unwrap(api.POST("/api/v1/chats/{id}/chec
 export const syncWithTrunk = (id: string) => unwrap(api.POST("/api/v1/chats/{id}/sync", inChat(id)));
 
 export const fetchQueue = (id: string) => unwrap(api.GET("/api/v1/projects/{id}/queue", { params: { path: { id } } }));
+
+export const approve = (id: string, checkpoint: string) =>
+  unwrap(api.POST("/api/v1/chats/{id}/approvals", { ...inChat(id), body: { checkpoint } }));

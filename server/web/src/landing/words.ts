@@ -1,5 +1,5 @@
-import type { LandingPlan } from "../api/types.ts";
-import { count } from "../ui/text.ts";
+import type { LandingPlan, TeamDetail } from "../api/types.ts";
+import { count, names } from "../ui/text.ts";
 
 const METHODS = { squash: "as one commit", merge: "with a merge commit", rebase: "with their commits rebased" };
 
@@ -25,4 +25,9 @@ export function outcome({ route, method, trunk, check, automerge }: LandingPlan)
   return check
     ? `If \`${check}\` passes on them and the latest ${trunk}, the changes ${result}`
     : `The changes ${result} The project has no check.`;
+}
+
+export function describeLanders({ team: { landers }, people }: TeamDetail) {
+  if (!landers) return "Whoever drives a chat can land it.";
+  return `Only ${names([...people.filter(({ id }) => landers.includes(id)), { name: "admins" }])} can land.`;
 }

@@ -11,17 +11,23 @@ import { Composer } from "../composer/Composer.tsx";
 import { editDraft, newMessageId, useDraft } from "../composer/drafts.ts";
 import { useRetryId } from "../composer/useRetryId.ts";
 import { CloneProgress } from "../projects/CloneProgress.tsx";
+import { canAddProjects } from "../projects/rights.ts";
 import { SettingsOffer } from "../projects/SettingsOffer.tsx";
 import { useSettings } from "../projects/useSettings.ts";
+import { Boundary } from "../ui/Boundary.tsx";
+import { lazily } from "../ui/lazy.ts";
 import { Select } from "../ui/Select.tsx";
 import { AgentNote } from "./AgentNote.tsx";
 import { AgentSelect, pickAgent } from "./AgentSelect.tsx";
+import { audience, AudienceSelect } from "./AudienceSelect.tsx";
 import { leadingLink } from "./link.ts";
 import { OriginSelect } from "./OriginSelect.tsx";
 import { type Chosen, newChatPath } from "./path.ts";
 import { Rivals } from "./Rivals.tsx";
 import { SignInFirst } from "./SignInFirst.tsx";
 import "./new-chat.css";
+
+const Vouch = lazily("Vouch", () => import("../projects/Vouch.tsx"));
 
 interface Props {
   projects: Project[];
@@ -53,7 +59,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
   const settings = useSettings(project?.id);
   const [chosenProfile, setProfile] = useState("");
   const [wantsCarry, setCarry] = useState(false);
-  const isAdmin = useMe().role === "admin";
+  const me = useMe();
   const pasted = leadingLink(useDraft("new").text);
   const [plainLink, setPlainLink] = useState<string>();
   const [isStarting, setStarting] = useState(false);
@@ -66,11 +72,20 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
 
   const profiles = (!link && settings.data?.profiles) || [];
   const profile = profiles.find((name) => name === chosenProfile);
-  const canCarry = isAdmin && project.local && !project.sample && !from;
+  const unvouched = link ? undefined : settings.data?.unvouched;
+  const canCarry = me.role === "admin" && project.local && !project.sample && !from;
 
   const start = async (message: NewMessage, signal?: AbortSignal) => {
     const carry = canCarry && wantsCarry;
-    const body = { project: link ? undefined : project.id, from, agent: agent?.id, profile, carry, message };
+    const body = {
+      project: link ? undefined : project.id,
+      from,
+      agent: agent?.id,
+      profile,
+      carry,
+      message,
+      private: audience.get() === "me",
+    };
     if (rivals.length === 0)
       return navigate(chatPath((await unwrap(api.POST("/api/v1/chats", { body, signal }))).chat));
     const group = message.id || newMessageId();
@@ -130,6 +145,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
             onChange={setProfile}
           />
         )}
+        <AudienceSelect />
       </div>
       <Composer
         draftKey="new"
@@ -145,7 +161,7 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
         takesEmpty={Boolean(from)}
         onSend={send}
       />
-      {isStarting && link && isAdmin && <CloneProgress />}
+      {isStarting && link && canAddProjects(me) && <CloneProgress />}
       {canCarry && (
         <label className="new-chat-carry">
           <input type="checkbox" checked={wantsCarry} onChange={(event) => setCarry(event.target.checked)} />
@@ -156,6 +172,11 @@ export function NewChatForm({ projects, agents, latestProject }: Props) {
         <SignInFirst key={signedOut.id} agent={signedOut} />
       ) : (
         <AgentNote agents={starting} trunk={link ? "its trunk" : project.trunk} />
+      )}
+      {unvouched && (unvouched.image || unvouched.addresses.length > 0) && (
+        <Boundary fallback={null}>
+          <Vouch project={project} unvouched={unvouched} onVouch={settings.vouch} />
+        </Boundary>
       )}
       {!link && (
         <SettingsOffer

@@ -4,9 +4,11 @@ import { useAgents } from "../agents/agents.ts";
 import { useMe } from "../auth/me.ts";
 import { useChats } from "../chat-list/chats.ts";
 import { useProjects } from "../projects/useProjects.ts";
-import { Welcome } from "../projects/Welcome.tsx";
+import { lazily } from "../ui/lazy.ts";
 import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { NewChatForm } from "./NewChatForm.tsx";
+
+const Welcome = lazily("Welcome", () => import("../projects/Welcome.tsx"));
 
 export function NewChatScreen() {
   const latestProject = useChats()?.[0]?.project;

@@ -3,6 +3,7 @@ import { useLocation } from "wouter";
 import { useAgents } from "../agents/agents.ts";
 import { api, unwrap } from "../api/client.ts";
 import type { Project } from "../api/types.ts";
+import { useMe } from "../auth/me.ts";
 import { chatPath } from "../chat/paths.ts";
 import { useRetryId } from "../composer/useRetryId.ts";
 import { AgentSelect, pickAgent } from "../new-chat/AgentSelect.tsx";
@@ -17,6 +18,7 @@ import { useProjects } from "./useProjects.ts";
 /** With the address of an issue or a pull request, it also starts a chat on that. */
 export function AddRepository({ onAdded }: { onAdded: (project: Project) => Promise<unknown> }) {
   const [, navigate] = useLocation();
+  const isAdmin = useMe().role === "admin";
   const { refresh } = useProjects();
   const [location, setLocation] = useState("");
   const agents = useAgents().data ?? [];
@@ -34,11 +36,15 @@ export function AddRepository({ onAdded }: { onAdded: (project: Project) => Prom
     await refresh();
   }
 
+  const wanted = isAdmin ? "Path or git URL" : "Git URL";
   const isComplete = link ? agent && !agent.unavailable : location.trim();
   return (
     <section>
       <h2>Add a repository</h2>
-      <p>A folder on the machine that Toyon runs on, a URL to clone, or the link to an issue or a pull request.</p>
+      <p>
+        {isAdmin ? "A folder on the machine that Toyon runs on, a URL" : "A URL"} to clone, or the link to an issue or a
+        pull request.
+      </p>
       <form
         className="inline-form"
         onSubmit={(event) => {
@@ -48,8 +54,8 @@ export function AddRepository({ onAdded }: { onAdded: (project: Project) => Prom
       >
         <input
           className="field"
-          aria-label="Path or git URL"
-          placeholder="Path or git URL"
+          aria-label={wanted}
+          placeholder={wanted}
           autoCapitalize="off"
           autoCorrect="off"
           spellCheck={false}

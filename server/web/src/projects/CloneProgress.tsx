@@ -5,7 +5,7 @@ import "./projects.css";
 
 const POLLING = { refreshInterval: 500, dedupingInterval: 0 };
 
-/** For admins. Show it while a request that may clone is out. */
+/** For those who can add projects. Show it while a request that may clone is out. */
 export function CloneProgress() {
   const { data: clones, isLoading } = useSWR("clones", () => unwrap(api.GET("/api/v1/clones")), POLLING);
   if (isLoading) return null;

@@ -1,14 +1,18 @@
-import { FolderGit2, GitBranch, Globe, Network } from "lucide-react";
+import { FolderGit2, GitBranch, Globe, Network, Users } from "lucide-react";
 import { Link } from "wouter";
 import type { Project } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
 import { listFilter } from "../chat-list/ListFilter.tsx";
 import { newChatPath } from "../new-chat/path.ts";
+import { IconButton } from "../ui/IconButton.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { ScreenHeader } from "../ui/ScreenHeader.tsx";
 import { useOverlay } from "../ui/useOverlay.ts";
 import { AddProject } from "./AddProject.tsx";
+import { NoProjects } from "./NoProjects.tsx";
 import { ACCESS_NAMES, OutboundDialog } from "./OutboundDialog.tsx";
+import { canAddProjects } from "./rights.ts";
+import { TeamDialog } from "./TeamDialog.tsx";
 import { useProjects } from "./useProjects.ts";
 
 const toNewChat = ({ id, name }: Project) => ({ href: newChatPath({ project: id }), title: `New chat in ${name}` });
@@ -21,10 +25,13 @@ const toChats = ({ id, name }: Project) => ({
 
 export function ProjectsScreen() {
   const { data: projects, error, refresh } = useProjects();
-  const { role } = useMe();
+  const me = useMe();
+  const { role } = me;
   const isAdmin = role === "admin";
   const outbound = useOverlay<string>();
   const ruled = projects?.find(({ id }) => id === outbound.content);
+  const people = useOverlay<string>();
+  const peopled = projects?.find(({ id }) => id === people.content);
 
   function editOutbound(id: string) {
     outbound.open(id);
@@ -61,13 +68,25 @@ export function ProjectsScreen() {
                     <Network /> {ACCESS_NAMES[project.outbound.access]}
                   </button>
                 )}
+                <IconButton
+                  label={`People of ${project.name}`}
+                  icon={<Users />}
+                  onClick={() => people.open(project.id)}
+                />
               </li>
             ))}
           </ul>
-          {isAdmin ? <AddProject /> : <p className="tone-muted">Only an admin can add projects.</p>}
+          {canAddProjects(me) ? (
+            <AddProject />
+          ) : projects?.length === 0 ? (
+            <NoProjects />
+          ) : (
+            <p className="tone-muted">Ask an admin if you need another project.</p>
+          )}
         </div>
       </div>
       {ruled && <OutboundDialog project={ruled} onSaved={refresh} onClose={outbound.close} />}
+      {peopled && <TeamDialog project={peopled} onClose={people.close} />}
     </>
   );
 }

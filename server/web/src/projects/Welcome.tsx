@@ -1,10 +1,12 @@
 import { useMe } from "../auth/me.ts";
 import { Logo } from "../ui/Logo.tsx";
 import { AddProject } from "./AddProject.tsx";
+import { NoProjects } from "./NoProjects.tsx";
+import { canAddProjects } from "./rights.ts";
 
-/** The first run: there is no project yet. */
+/** For somebody who has no project yet. */
 export function Welcome() {
-  const isAdmin = useMe().role === "admin";
+  const me = useMe();
   return (
     <div className="page centred welcome">
       <Logo size={40} />
@@ -13,7 +15,7 @@ export function Welcome() {
         Each chat gets its own copy of your project, a coding agent and the app running. Nothing reaches your main
         branch until you land it.
       </p>
-      {isAdmin ? <AddProject /> : <p>There are no projects yet. Ask an admin to add one.</p>}
+      {canAddProjects(me) ? <AddProject /> : <NoProjects />}
     </div>
   );
 }

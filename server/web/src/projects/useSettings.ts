@@ -1,6 +1,6 @@
 import useSWR from "swr";
 import { api, unwrap } from "../api/client.ts";
-import type { ProjectSettings } from "../api/types.ts";
+import type { ProjectSettings, Unvouched } from "../api/types.ts";
 
 const PATH = "/api/v1/projects/{id}/settings";
 
@@ -13,6 +13,9 @@ export function useSettings(id: string | undefined) {
     data,
     error,
     confirm: (text: string) => mutate(unwrap(api.PUT(PATH, { params, body: { text } })), { revalidate: false }),
+    // If it is refused because the trunk has moved, what is shown must move too.
+    vouch: (seen: Unvouched) =>
+      unwrap(api.POST("/api/v1/projects/{id}/vouch", { params, body: seen })).finally(() => void mutate()),
     /** Resolves to the chat that holds them. */
     commit: async () => (await unwrap(api.POST(`${PATH}/commit`, { params }))).chat,
   };

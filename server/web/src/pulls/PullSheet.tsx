@@ -15,6 +15,7 @@ import { Loading } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { useAction } from "../ui/useAction.ts";
+import { WithCode } from "../ui/WithCode.tsx";
 import { Checks, Threads } from "./findings.tsx";
 import { ForgeLink } from "./ForgeLink.tsx";
 import { PullIcon } from "./PullIcon.tsx";
@@ -35,21 +36,27 @@ interface Props {
   /** As the chat last heard of it. */
   known: PullRequest;
   filesSeq: number;
+  /** How many people have approved the chat's files. */
+  approvals: number;
   onClose: () => void;
 }
 
-export function PullSheet({ known, filesSeq, onClose }: Props) {
+export function PullSheet({ known, filesSeq, approvals, onClose }: Props) {
   const chat = useOpenChat();
   // Nothing is taken from an earlier opening: Merge must not be offered on old news.
   const opening = useId();
   const detail = useSWR<PullDetail, Error>(["pull", opening, known], () => fetchPull(chat.id), SPARINGLY);
-  const plan = useSWR(chat.canSteer && ["plan", opening, filesSeq], () => fetchPlan(chat.id), { dedupingInterval: 0 });
+  const plan = useSWR(chat.canLand && ["plan", opening, filesSeq, approvals], () => fetchPlan(chat.id), {
+    dedupingInterval: 0,
+  });
   const { run, pending, error } = useAction();
   const retryId = useRetryId();
 
   const { pull, checks, threads } = detail.data ?? { pull: known, checks: [], threads: [] };
   const isOpen = pull.state === "open";
   const canAct = chat.canSteer && isOpen;
+  const canMerge = chat.canLand && isOpen;
+  const refusal = plan.data?.merge_refusal;
   const failed = checks.filter(({ state }) => state === "failed").slice(0, MOST_SENT);
   const unresolved = threads.filter(({ resolved }) => !resolved).slice(0, MOST_SENT - failed.length);
 
@@ -89,10 +96,10 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
         />
       </div>
       <Problem error={detail.error} />
-      {canAct && plan.data?.needs_token && (
+      {canMerge && plan.data?.needs_token && (
         <MissingToken address={plan.data.needs_token} onAdded={() => Promise.all([plan.mutate(), detail.mutate()])} />
       )}
-      {canAct && plan.data?.pushed === false && (
+      {canMerge && plan.data?.pushed === false && (
         <Callout tone="warn" title="It lacks this chat’s latest changes">
           <p>
             <button type="button" className="text-button" onClick={() => leaveFor(() => chat.show("changes", {}))}>
@@ -117,6 +124,11 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
       )}
       <div className="sheet-footer">
         {isOpen && pull.blocked && <p className="hint">It cannot be merged yet. {pull.blocked}</p>}
+        {canMerge && refusal && !pull.auto_merge && (
+          <p className="hint">
+            <WithCode text={refusal} />
+          </p>
+        )}
         <Problem error={error} />
         <div className="button-row">
           <button type="button" className="button" onClick={onClose}>
@@ -127,7 +139,7 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
               Send all to agent
             </button>
           )}
-          {canAct &&
+          {canMerge &&
             (pull.auto_merge ? (
               <button
                 type="button"
@@ -141,7 +153,7 @@ export function PullSheet({ known, filesSeq, onClose }: Props) {
               <button
                 type="button"
                 className="button primary"
-                disabled={pending || !detail.data}
+                disabled={pending || !detail.data || Boolean(refusal)}
                 onClick={() => finish(() => mergePull(chat.id, Boolean(pull.blocked)))}
               >
                 {mergeLabel(pull)}

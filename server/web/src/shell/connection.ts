@@ -7,7 +7,7 @@ const down = new Set<object>();
 /** Whether any stream is trying to get back to the server. */
 export const reconnecting = createStore(false);
 
-interface Source<Message> extends Pick<Stream<Message>, "onOpen" | "onMessage" | "lastsWhileHidden"> {
+interface Source<Message> extends Pick<Stream<Message>, "onOpen" | "onMessage" | "lastsWhileHidden" | "quietFailures"> {
   /** Called for each connection, so that it can resume where the last one ended. */
   path(): string;
 }

@@ -5,6 +5,7 @@ import { useChats } from "../chat-list/chats.ts";
 import { useOpenChatId } from "../chat-list/useRows.ts";
 import { useCommands } from "../commands/useCommands.ts";
 import { newChatPath } from "../new-chat/path.ts";
+import { canAddProjects } from "../projects/rights.ts";
 import { theme } from "../ui/theme.ts";
 
 export const NEW_CHAT = { title: "New chat", icon: <SquarePen />, shortcut: "C" };
@@ -25,11 +26,11 @@ export function useNewChatPath() {
 export function useShellCommands() {
   const [, navigate] = useLocation();
   const newChat = useNewChatPath();
-  const isAdmin = useMe().role === "admin";
+  const canAdd = canAddProjects(useMe());
   const places = usePlaces();
   useCommands([
     newChat !== undefined && { ...NEW_CHAT, id: "new-chat", run: () => navigate(newChat) },
-    isAdmin && { id: "new-project", title: "New project", icon: <FolderPlus />, run: () => navigate(PROJECTS.href) },
+    canAdd && { id: "new-project", title: "New project", icon: <FolderPlus />, run: () => navigate(PROJECTS.href) },
     ...places.map((place) => ({ ...place, id: place.href, run: () => navigate(place.href) })),
     { id: "theme-light", title: "Use the light theme", icon: <Sun />, run: () => theme.set("light") },
     { id: "theme-dark", title: "Use the dark theme", icon: <Moon />, run: () => theme.set("dark") },

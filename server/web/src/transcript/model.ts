@@ -180,7 +180,7 @@ export interface Folded {
   offer: number | undefined;
   /** The last event that changed what would land. */
   filesSeq: number;
-  /** The last event after which the chat may have gained or lost its page. */
+  /** The last event after which the chat may have gained or lost its page, or its details may have changed. */
   pageSeq: number;
 }
 

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import type { LogEvent } from "../api/types.ts";
 import { chatList } from "../chat-list/chats.ts";
 import { useRefetched } from "../chat/useRefetched.ts";
@@ -15,16 +15,20 @@ const QUIET_MS = 1500;
 const FAR_BEHIND = 5000;
 const JUMP_LIMIT_MS = 10_000;
 
-/** Opens a chat's log on its latest page, and follows it from there. Until then `seq` is 0, and `error` may say why. */
-export function useTranscript(id: string): Transcript & { error?: Error } {
+/**
+ * Opens a chat's log on its latest page, and follows it from there. Until then `seq` is 0, and `error` may say why.
+ * Others see whoever follows a log as watching it, so it is followed only while it `isShown`.
+ */
+export function useTranscript(id: string, isShown = true): Transcript & { error?: Error } {
   const { data: page, error } = useRefetched(fetchLatestPage, id, 0);
   const opened = useMemo(() => page && openTranscript(page), [page]);
   const [followed, setFollowed] = useState<Transcript>();
+  const reached = useRef<Transcript>(undefined);
 
   useEffect(() => {
-    if (!opened) return;
-    let transcript = opened;
-    let after = opened.seq;
+    if (!opened || !isShown) return;
+    let transcript = reached.current ?? opened;
+    let after = transcript.seq;
     let batch: LogEvent[] = [];
     let renderTimer: ReturnType<typeof setTimeout> | undefined;
     let quietTimer: ReturnType<typeof setTimeout> | undefined;
@@ -32,6 +36,7 @@ export function useTranscript(id: string): Transcript & { error?: Error } {
     function flush() {
       transcript = advance(transcript, batch);
       batch = [];
+      reached.current = transcript;
       setFollowed(transcript);
       clearTimeout(quietTimer);
       if (!transcript.turn || transcript.cards.length > 0)
@@ -41,6 +46,8 @@ export function useTranscript(id: string): Transcript & { error?: Error } {
     const follow = () =>
       followWithHint<LogEvent>({
         path: () => `/api/v1/chats/${id}/events?after=${after}`,
+        // It is refused once the chat is no longer shared, which the list takes a moment to find out.
+        quietFailures: 3,
         onMessage(event) {
           after = event.seq;
           if (batch.push(event) === 1) renderTimer = setTimeout(flush, RENDER_EVERY_MS);
@@ -73,7 +80,7 @@ export function useTranscript(id: string): Transcript & { error?: Error } {
       stop?.();
       clearTimeout(renderTimer);
     };
-  }, [id, opened]);
+  }, [id, opened, isShown]);
 
   return followed ?? opened ?? { ...NO_TRANSCRIPT, error };
 }

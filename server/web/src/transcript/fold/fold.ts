@@ -124,9 +124,11 @@ function apply(t: Folded, event: LogEvent) {
 
     case "shared":
       milestone(event.private ? "private" : "people", describeSharing(event));
+      t.pageSeq = seq;
       break;
     case "taken_over":
       milestone("owner", `${event.by.name} took this chat over from ${event.from.name}, and pays from here on`);
+      t.pageSeq = seq;
       break;
 
     case "shell_requested":

@@ -1,0 +1,3 @@
+import type { User } from "../api/types.ts";
+
+export const canAddProjects = ({ role, all_projects }: User) => role === "admin" || (role === "member" && all_projects);
