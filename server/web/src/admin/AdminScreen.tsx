@@ -3,9 +3,17 @@ import { useMe } from "../auth/me.ts";
 import { PeopleAdmin } from "../people/PeopleAdmin.tsx";
 import { ScreenHeader } from "../ui/ScreenHeader.tsx";
 import { Unavailable } from "../ui/Unavailable.tsx";
+import { AuditAdmin } from "./audit/AuditAdmin.tsx";
+import { LoadAdmin } from "./load/LoadAdmin.tsx";
+import { SpendAdmin } from "./spend/SpendAdmin.tsx";
 import "./admin.css";
 
-const TABS = [{ id: "people", title: "People", Content: PeopleAdmin }];
+const TABS = [
+  { id: "people", title: "People", Content: PeopleAdmin },
+  { id: "load", title: "Load", Content: LoadAdmin },
+  { id: "spend", title: "Spend", Content: SpendAdmin },
+  { id: "audit", title: "Audit", Content: AuditAdmin },
+];
 
 export function AdminScreen({ tab = "people" }: { tab: string | undefined }) {
   const shown = TABS.find(({ id }) => id === tab);

@@ -25,6 +25,7 @@ const CompareScreen = lazily("CompareScreen", () => import("../compare/CompareSc
 const NewChatScreen = lazily("NewChatScreen", () => import("../new-chat/NewChatScreen.tsx"));
 const ProjectsScreen = lazily("ProjectsScreen", () => import("../projects/ProjectsScreen.tsx"));
 const SettingsScreen = lazily("SettingsScreen", () => import("../settings/SettingsScreen.tsx"));
+const TriggersScreen = lazily("TriggersScreen", () => import("../triggers/TriggersScreen.tsx"));
 
 export function Shell() {
   const isPhone = useIsPhone();
@@ -53,6 +54,7 @@ export function Shell() {
               </Route>
               <Route path="/compare/:group" component={CompareScreen} />
               <Route path="/projects" component={ProjectsScreen} />
+              <Route path="/triggers" component={TriggersScreen} />
               <Route path="/settings" component={SettingsScreen} />
               <Route path="/admin/:tab?">{({ tab }) => <AdminScreen tab={tab} />}</Route>
               <Route path={CHAT_ROUTE}>{({ id, view }) => <ChatScreen id={id} view={view} />}</Route>

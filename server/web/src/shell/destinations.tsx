@@ -1,4 +1,4 @@
-import { FolderGit2, FolderPlus, Monitor, Moon, Settings, Shield, SquarePen, Sun } from "lucide-react";
+import { CalendarClock, FolderGit2, FolderPlus, Monitor, Moon, Settings, Shield, SquarePen, Sun } from "lucide-react";
 import { useLocation } from "wouter";
 import { useMe } from "../auth/me.ts";
 import { useChats } from "../chat-list/chats.ts";
@@ -10,11 +10,18 @@ import { theme } from "../ui/theme.ts";
 
 export const NEW_CHAT = { title: "New chat", icon: <SquarePen />, shortcut: "C" };
 const PROJECTS = { title: "Projects", icon: <FolderGit2 />, href: "/projects" };
+const TRIGGERS = { title: "Triggers", icon: <CalendarClock />, href: "/triggers" };
 const SETTINGS = { title: "Settings", icon: <Settings />, href: "/settings" };
 export const ADMIN = { title: "Admin", icon: <Shield />, href: "/admin" };
 
+const PLACES = {
+  admin: [PROJECTS, TRIGGERS, ADMIN, SETTINGS],
+  member: [PROJECTS, TRIGGERS, SETTINGS],
+  viewer: [PROJECTS, SETTINGS],
+};
+
 /** The screens, other than chats, that this person can go to. */
-export const usePlaces = () => (useMe().role === "admin" ? [PROJECTS, ADMIN, SETTINGS] : [PROJECTS, SETTINGS]);
+export const usePlaces = () => PLACES[useMe().role];
 
 /** In the project of the open chat, if there is one. Undefined for somebody who cannot start chats. */
 export function useNewChatPath() {
