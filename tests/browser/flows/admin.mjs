@@ -57,7 +57,11 @@ await drive({ ...SIZE, timezoneId: "Europe/Paris" }, async (page) => {
   await button(page, "Copy the secret").waitFor();
   const [url, secret] = await dialog.locator(".copyable code").allTextContents();
   const signature = `sha256=${createHmac("sha256", secret).update("{}").digest("hex")}`;
-  assert.ok((await fetch(url, { method: "POST", body: "{}", headers: { "x-hub-signature-256": signature } })).ok);
+  const answer = await page.evaluate(
+    async ([to, signed]) => (await fetch(to, { method: "POST", body: "{}", headers: { "x-hub-signature-256": signed } })).json(),
+    [url, signature],
+  );
+  assert.ok(answer.chat, answer.error);
   await button(dialog, "Done").click();
   await choose(page, "Alerts: actions", "Remove");
   await button(dialog, "Remove").click();

@@ -6,10 +6,10 @@ import { SIZE, at, button, checkAccessibility, drive, send } from "../drive.mjs"
 import { choose, entry, heading, hint, setHidden, showList } from "../shell.mjs";
 import { input, log, openChat } from "../talk.mjs";
 
-const ADA = "<i>Ada</i>";
+const ADA = "Ada &amp; Co";
 const TITLE = "<b>More seeds</b>";
 
-await drive(SIZE, async (page) => {
+await drive(SIZE, async (page, { newBrowser }) => {
   const dialog = page.getByRole("dialog");
   const rules = (within) => within.getByRole("region", { name: "Rules for landing" });
   const keptOffline = (within) =>
@@ -18,18 +18,6 @@ await drive(SIZE, async (page) => {
       const store = (await done(indexedDB.open("toyon-offline"))).transaction("answers").objectStore("answers");
       return JSON.stringify(await done(store.getAll()));
     });
-
-  /** A browser that shares nothing with the others. */
-  async function openElsewhere(url) {
-    const context = await page
-      .context()
-      .browser()
-      .newContext({ ...SIZE, serviceWorkers: "block" });
-    context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 180_000));
-    const other = await context.newPage();
-    await other.goto(url);
-    return other;
-  }
 
   async function signInAs(token, role) {
     await page.goto(at("/settings"));
@@ -65,7 +53,7 @@ await drive(SIZE, async (page) => {
   const { token } = await api("POST", "/users", { name: ADA, role: "member" });
   const linkForAda = async () => new URL((await api("POST", "/sign-in-links", undefined, token)).url).hash;
   const owner = (await api("GET", "/me")).name;
-  const ada = await openElsewhere(at(await linkForAda()));
+  const ada = await newBrowser(SIZE, at(await linkForAda()));
   await entry(ada, TITLE).waitFor();
 
   await page.goto(at("/projects"));
@@ -117,7 +105,7 @@ await drive(SIZE, async (page) => {
   await dialog.getByText("A dev server exposes source").waitFor();
   await button(dialog, "Make a link").click();
   const link = await dialog.locator(".copyable code").textContent();
-  const stranger = await openElsewhere(link);
+  const stranger = await newBrowser(SIZE, link);
   await stranger.getByRole("heading", { name: "Seeds for spring" }).waitFor();
   await button(dialog, "Revoke").click();
   await button(dialog, "Revoke").waitFor({ state: "detached" });
@@ -145,7 +133,7 @@ await drive(SIZE, async (page) => {
   await page.getByText("Signed in as an admin.").waitFor();
   const asked = page.waitForEvent("dialog");
   await page.evaluate((hash) => (location.hash = hash), await linkForAda());
-  assert.match((await asked).message(), /signs you in as <i>Ada/);
+  assert.match((await asked).message(), /signs you in as Ada/);
   await (await asked).dismiss();
   await page.reload();
   await page.getByText("Signed in as an admin.").waitFor();

@@ -33,6 +33,7 @@ export type FileChange = Schemas["FileChange"];
 export type FileContent = Schemas["FileContent"];
 export type FileDiff = Schemas["FileDiff"];
 export type FileList = Schemas["FileList"];
+export type Fill = Schemas["Fill"];
 export type ForgeCheck = Schemas["ForgeCheck"];
 export type GitCredential = Schemas["GitCredential"];
 export type Land = Schemas["Land"];
