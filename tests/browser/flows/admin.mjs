@@ -58,7 +58,8 @@ await drive({ ...SIZE, timezoneId: "Europe/Paris" }, async (page) => {
   const [url, secret] = await dialog.locator(".copyable code").allTextContents();
   const signature = `sha256=${createHmac("sha256", secret).update("{}").digest("hex")}`;
   const answer = await page.evaluate(
-    async ([to, signed]) => (await fetch(to, { method: "POST", body: "{}", headers: { "x-hub-signature-256": signed } })).json(),
+    async ([to, signed]) =>
+      (await fetch(to, { method: "POST", body: "{}", headers: { "x-hub-signature-256": signed } })).json(),
     [url, signature],
   );
   assert.ok(answer.chat, answer.error);

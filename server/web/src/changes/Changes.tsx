@@ -1,6 +1,5 @@
 import { FileDiff } from "lucide-react";
 import { memo, useCallback } from "react";
-import type { Person } from "../api/types.ts";
 import { type PaneProps, useOpenChat } from "../chat/openChat.ts";
 import { usePaneQuery } from "../chat/usePaneQuery.ts";
 import { useLatest } from "../files/useLatest.ts";
@@ -25,8 +24,7 @@ export function Changes({ chat, transcript, shown }: PaneProps) {
       turn={turn ? Number(turn) : undefined}
       commit={turn ? undefined : commit}
       startAt={path}
-      project={chat.project}
-      approvers={chat.approved_by}
+      approvals={chat.approved_by.length}
       turns={chat.turns}
       pull={chat.pull?.state === "open" ? chat.pull.number : undefined}
       filesSeq={shown ? transcript.filesSeq : undefined}
@@ -38,8 +36,8 @@ export function Changes({ chat, transcript, shown }: PaneProps) {
 interface Props extends Scope {
   /** A file to scroll to. */
   startAt: string | undefined;
-  project: string;
-  approvers: Person[];
+  /** How many people have approved the files. */
+  approvals: number;
   turns: number;
   /** The chat's open pull request. */
   pull: number | undefined;
@@ -50,7 +48,7 @@ interface Props extends Scope {
 }
 
 const ScopedChanges = memo(function ScopedChanges(props: Props) {
-  const { turn, commit, startAt, project, approvers, turns, pull, filesSeq, isBusy } = props;
+  const { turn, commit, startAt, approvals, turns, pull, filesSeq, isBusy } = props;
   const chat = useOpenChat();
   const isPhone = useIsPhone();
   const isAll = turn === undefined && commit === undefined;
@@ -62,7 +60,7 @@ const ScopedChanges = memo(function ScopedChanges(props: Props) {
 
   const hasChanges = toLand !== undefined && toLand.files.length > 0;
   const land = chat.canLand && hasChanges && (
-    <LandButton diff={toLand} pull={pull} approvals={approvers.length} isBusy={isBusy} isStale={isStale} />
+    <LandButton diff={toLand} pull={pull} approvals={approvals} isBusy={isBusy} isStale={isStale} />
   );
   const scopeMenu = <ScopeMenu turn={turn} commit={commit} turns={turns} />;
   return (
@@ -100,14 +98,7 @@ const ScopedChanges = memo(function ScopedChanges(props: Props) {
         </>
       )}
       {diff && <Problem error={error} />}
-      {hasChanges && (
-        <RulesBar
-          chat={chat.id}
-          project={project}
-          approvers={approvers}
-          checkpoint={isAll && !isStale ? toLand.checkpoint : undefined}
-        />
-      )}
+      {hasChanges && <RulesBar checkpoint={isAll && !isStale ? toLand.checkpoint : undefined} />}
       {chat.canLand && (
         <div className="changes-footer">
           {chat.canSteer && <SendComments />}

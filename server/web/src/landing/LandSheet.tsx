@@ -145,7 +145,7 @@ export function LandSheet({ diff, firstPlan, pull, approvals, onClose }: Props) 
       <div className="sheet-footer">
         <Problem error={error} />
         <div className="button-row">
-          <button type="button" className="button" onClick={onClose}>
+          <button type="button" className="button" data-autofocus={plan.refusal ? true : undefined} onClick={onClose}>
             Cancel
           </button>
           {/* On a phone, starting in the field would raise the keyboard for a message that is usually right. */}

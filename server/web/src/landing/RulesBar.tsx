@@ -1,6 +1,7 @@
 import { CircleCheck, ShieldCheck } from "lucide-react";
-import type { Chat } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
+import { useChats } from "../chat-list/chats.ts";
+import { useOpenChat } from "../chat/openChat.ts";
 import { useTeam } from "../projects/useTeam.ts";
 import { ActionButton } from "../ui/ActionButton.tsx";
 import { names } from "../ui/text.ts";
@@ -9,25 +10,26 @@ import { describeLanders } from "./words.ts";
 import "../ui/status-bar.css";
 import "./landing.css";
 
-interface Props {
-  chat: string;
-  project: string;
-  approvers: Chat["approved_by"];
-  /** The one whose changes are all in view. Undefined if they are not, or may be out of date. */
-  checkpoint: string | undefined;
-}
-
-/** What the project asks before changes land, and the way to approve them. */
-export function RulesBar({ chat, project, approvers, checkpoint }: Props) {
+/**
+ * What the project asks before changes land, and the way to approve them.
+ * `checkpoint` is the one whose changes are all in view. It is undefined if they are not, or may be out of date.
+ */
+export function RulesBar({ checkpoint }: { checkpoint: string | undefined }) {
   const me = useMe();
-  const detail = useTeam(project).data;
-  if (!detail) return null;
+  const open = useOpenChat();
+  const chat = useChats()?.find(({ id }) => id === open.id);
+  const detail = useTeam(chat?.project).data;
+  if (!chat || !detail || chat.state === "archived") return null;
+  const approvers = chat.approved_by;
   const { landers, needs_approval: needsApproval } = detail.team;
   const isBarred = landers != null && me.role !== "admin" && !landers.includes(me.id);
   if (!needsApproval && !isBarred) return null;
 
   const hasApproved = approvers.some(({ id }) => id === me.id);
   const isApproved = needsApproval && approvers.length > 0;
+  // Their own approval is of no use to somebody who will land it themselves.
+  const landsAlone = chat.owner_id === me.id && chat.invited.length === 0 && !isBarred;
+  const canApprove = needsApproval && !hasApproved && !landsAlone && me.role !== "viewer";
   function standing() {
     if (!needsApproval) return "You cannot land in this project";
     return isApproved ? `Approved by ${names(approvers)}` : "Needs a second person’s approval";
@@ -44,9 +46,7 @@ export function RulesBar({ chat, project, approvers, checkpoint }: Props) {
         <strong>{standing()}</strong>
         <span className="hint">{advice(describeLanders(detail))}</span>
       </output>
-      {needsApproval && !hasApproved && me.role !== "viewer" && checkpoint && (
-        <ActionButton action={() => approve(chat, checkpoint)}>Approve</ActionButton>
-      )}
+      {canApprove && checkpoint && <ActionButton action={() => approve(chat.id, checkpoint)}>Approve</ActionButton>}
     </section>
   );
 }

@@ -26,7 +26,7 @@ export function ScheduleFields({ schedule, zone, onChange }: Props) {
 
   return (
     <>
-      <div className="field-pair">
+      <div className="field-row">
         <SelectField label="When" options={OPTIONS} value={isCustom ? CUSTOM : schedule} onChange={choose} />
         <SelectField
           label="Time zone"

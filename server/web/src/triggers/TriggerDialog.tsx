@@ -79,7 +79,7 @@ export function TriggerDialog({ trigger, projects, onAdded, onClose }: Props) {
       ) : (
         <ScheduleFields schedule={schedule} zone={settings.time_zone ?? "UTC"} onChange={change} />
       )}
-      <div className="field-pair">
+      <div className="field-row">
         <SelectField
           label="Project"
           options={projects.map((each) => ({ value: each.id, text: each.name }))}

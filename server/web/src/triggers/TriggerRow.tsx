@@ -42,7 +42,7 @@ export function TriggerRow({ trigger, project, onEdit, onShowWebhook }: Props) {
           </p>
         )}
         {last && (
-          <p className="hint">
+          <p className={last.chat ? "hint truncate" : "hint"}>
             Last: <Moment at={last.at} /> ·{" "}
             {last.chat ? (
               <ChatLink id={last.chat} />
