@@ -4,7 +4,7 @@ import { addProject, api, eventually, untilState } from "../arrange.mjs";
 import { diffOf, showView } from "../code.mjs";
 import { SIZE, at, button, checkAccessibility, drive, send } from "../drive.mjs";
 import { choose, entry, heading, hint, setHidden, showList } from "../shell.mjs";
-import { input, log, openChat } from "../talk.mjs";
+import { input, log, logged, openChat } from "../talk.mjs";
 
 const ADA = "Ada &amp; Co";
 const TITLE = "<b>More seeds</b>";
@@ -112,8 +112,9 @@ await drive(SIZE, async (page, { newBrowser }) => {
   await stranger.goto(link);
   await stranger.getByText("expired or was revoked").waitFor();
 
-  // She takes it over, and can then share it herself.
-  await untilState(chat, "idle");
+  // She takes it over, and can then share it herself. First the chat has to take in the trunk that it landed on.
+  const [landed] = await logged(chat, "landed");
+  await eventually(async () => (await logged(chat, "synced")).some(({ seq }) => seq > landed.seq));
   await dialog.getByRole("radio", { name: "Hand over" }).check();
   await dialog.getByRole("combobox", { name: "New owner" }).selectOption({ label: ADA });
   await button(dialog, "Offer it").click();

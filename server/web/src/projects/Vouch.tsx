@@ -14,7 +14,7 @@ export function Vouch({ project, unvouched: { image, addresses }, onVouch }: Pro
   const isAdmin = useMe().role === "admin";
   const canVouch = isAdmin || (project.can_manage && addresses.length > 0);
   return (
-    <Callout tone="warn" title={`${project.trunk} names something new`}>
+    <Callout tone="warn" title={`Something new on ${project.trunk} needs vouching for`}>
       {image && (
         <>
           <p>This image is not used until an admin vouches for it.</p>
