@@ -5,21 +5,27 @@ WEB := $(TOOLS) npm --prefix server/web
 # A test spends about half of its time waiting.
 THREADS := $(shell echo $$((2 * $$(nproc))))
 
-.PHONY: run test test-slow lint bench test-install generate screenshots
+.PHONY: run test test-slow lint lint-quick bench test-install generate screenshots
 
 run:
 	$(TOOLS) cargo run --release --locked -- serve
 
+test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/clippy-rustc
 test: server/web/node_modules
-	scripts/with-components true & $(MAKE) lint && $(WEB) test; status=$$?; wait $$! && exit $$status
+	scripts/with-components true & \
+	  $(MAKE) lint-quick && $(WEB) test && $(TOOLS) cargo build --workspace --all-targets --locked; \
+	  status=$$?; wait $$! && exit $$status
 	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --test-threads=$(THREADS)
 
 test-slow: server/web/node_modules
 	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --ignored --skip screenshots
 
-lint: server/web/node_modules
-	cargo fmt --all --check
+lint: lint-quick
 	$(TOOLS) cargo clippy --workspace --all-targets --locked -- --deny warnings
+
+# All but clippy.
+lint-quick: server/web/node_modules
+	cargo fmt --all --check
 	$(WEB) run lint
 	$(WEB) run typecheck
 	$(WEB) run generate:check
