@@ -27,9 +27,9 @@ fn main() {
         landing::measure();
     }
     if wants("team") {
- team::measure();
- }
- if wants("app") {
+        team::measure();
+    }
+    if wants("app") {
         app::measure();
     }
 }

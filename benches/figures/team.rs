@@ -33,9 +33,23 @@ pub fn measure() {
             Ran::from(python.args(["-c", script]).arg(server.home().join("toyon.db")).arg(GROW).output().unwrap()).ok();
         }
         let closing = median((0..5).map(|run| cut_off(&server, &chat.id, &format!("{size} {run}"))).collect());
-        report(&format!("Removal until 100 streams close, {size}"), format!("{closing:.0} ms"), Some((closing < 1000.0, "1 s")));
+        report(
+            &format!("Removal until 100 streams close, {size}"),
+            format!("{closing:.0} ms"),
+            Some((closing < 1000.0, "1 s")),
+        );
         let (client, token) = (http(), server.token());
-        for path in ["/me", "/chats", "/users", "/audit", "/audit?q=nowhere", "/audit.csv", "/spend", "/spend?days=365", "/server/load"] {
+        for path in [
+            "/me",
+            "/chats",
+            "/users",
+            "/audit",
+            "/audit?q=nowhere",
+            "/audit.csv",
+            "/spend",
+            "/spend?days=365",
+            "/server/load",
+        ] {
             let time = |_| {
                 let started = Instant::now();
                 let response = client.get(server.url(&format!("/api/v1{path}"))).bearer_auth(&token).send().unwrap();
@@ -50,7 +64,8 @@ pub fn measure() {
 fn cut_off(server: &Server, chat: &str, name: &str) -> f64 {
     let token = server.post("/users", json!({ "name": name, "role": "member" })).1["token"].clone();
     let (client, url) = (http(), server.url(&format!("/api/v1/chats/{chat}/events")));
-    let streams: Vec<_> = (0..100).map(|_| client.get(&url).bearer_auth(token.as_str().unwrap()).send().unwrap()).collect();
+    let streams: Vec<_> =
+        (0..100).map(|_| client.get(&url).bearer_auth(token.as_str().unwrap()).send().unwrap()).collect();
     let started = Instant::now();
     assert_eq!(server.call(reqwest::Method::DELETE, &format!("/users/{name}"), Value::Null).0, 204);
     streams.into_iter().for_each(|stream| _ = stream.error_for_status().unwrap().read_to_end(&mut Vec::new()).unwrap());

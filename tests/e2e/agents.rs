@@ -114,9 +114,18 @@ fn garbage_gets_one_notice_and_an_exit_fails_only_its_turn() {
 fn terminal_escapes_are_printed_as_text() {
     let server = need!(Server::plain());
     server.project(&[]);
-    let chat = server.chat("SAY: \u{1b}[2J\u{9b}1m");
-    let printed =
-        [chat.send("SAY: \u{1b}]0;title\u{7}"), server.toyon(&["chats"]), server.toyon(&["events", &chat.id])];
+    let chat = server.chat("SAY: \u{1b}[2J\u{9b}1m\nRUN: touch 'a\u{1b}[2J'");
+    let commands = [
+        &["chats"][..],
+        &["events", &chat.id],
+        &["chat", "diff", &chat.id],
+        &["chat", "show", &chat.id],
+        &["audit"],
+        &["audit", "--csv"],
+        &["load"],
+    ];
+    chat.sh("true \u{1b}[2J");
+    let printed = [chat.send("SAY: \u{1b}]0;title\u{7}")].into_iter().chain(commands.map(|words| server.toyon(words)));
     for text in printed.map(|ran| ran.ok()) {
         assert!(!text.is_empty() && !text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
     }

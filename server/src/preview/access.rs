@@ -8,12 +8,13 @@ use axum::http::header::{CACHE_CONTROL, LOCATION, REFERRER_POLICY, SET_COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
+use futures::TryFutureExt;
 use serde::Deserialize;
 
 use super::{Address, cookies, leases, links};
 use crate::app::App;
 use crate::auth::streams::{self, Checked};
-use crate::auth::{Actor, Audience};
+use crate::auth::{Action, Actor, Audience};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::http::Host;
@@ -35,16 +36,17 @@ pub struct Visitor {
     /// What its cookie rests on: a token's id, or a link's after `links::PREFIX`.
     pass: String,
     audience: String,
+    pub can_drive: bool,
     checked: Checked,
 }
 
-/// Until when `pass` opens the preview of `chat`, if nothing changes.
-async fn check(app: App, pass: String, chat: String) -> Result<i64> {
+/// Until when `pass` opens the preview of `chat`, if nothing changes, and whether its holder can drive that.
+async fn check(app: App, pass: String, chat: String) -> Result<(i64, bool)> {
     if let Some(link) = pass.strip_prefix(links::PREFIX) {
-        return links::check(&app, link, &chat).await;
+        return Ok((links::check(&app, link, &chat).await?, false));
     }
     let actor = Actor::holding_token(&app, &pass).await?;
-    chats::to_read(&app, &actor, &chat).await.map(|_| actor.expires_at())
+    Ok((actor.expires_at(), actor.can(Action::Drive(&chats::to_read(&app, &actor, &chat).await?))))
 }
 
 /// `framed_by` is the user agent, if the preview is for a frame in a page at `host`.
@@ -125,9 +127,9 @@ async fn recognise(app: &App, address: &Address, token: &str) -> Option<Arc<Visi
         return Some(known);
     }
     let pass = app.tokens.verify(token, Audience::PreviewCookie(audience))?;
-    let until = Box::pin(check(app.clone(), pass.clone(), address.chat.clone())).await.ok()?;
+    let (until, can_drive) = Box::pin(check(app.clone(), pass.clone(), address.chat.clone())).await.ok()?;
     let checked = Checked { until: until.min(in_time(RECHECK_AFTER)), changes };
-    let visitor = Arc::new(Visitor { pass, audience: audience.into(), checked });
+    let visitor = Arc::new(Visitor { pass, audience: audience.into(), can_drive, checked });
     visitors.set(token, visitor.clone());
     Some(visitor)
 }
@@ -135,7 +137,9 @@ async fn recognise(app: &App, address: &Address, token: &str) -> Option<Arc<Visi
 /// Finishes when the visitor may no longer see it, or the port goes to another chat.
 pub fn end_of_visit(app: &App, visitor: &Visitor, address: &Address) -> impl Future<Output = ()> + use<> {
     let (pass, chat) = (visitor.pass.clone(), address.chat.clone());
-    let refused = streams::until_refused(app, visitor.checked, move |app| check(app, pass.clone(), chat.clone()));
+    let refused = streams::until_refused(app, visitor.checked, move |app| {
+        check(app, pass.clone(), chat.clone()).map_ok(|(until, _)| until)
+    });
     let lease = address.lease.as_ref().map(|lease| lease.ended.clone());
     async move { lease.unwrap_or_default().run_until_cancelled(refused).await.unwrap_or_default() }
 }

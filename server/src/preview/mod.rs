@@ -8,6 +8,7 @@ mod address;
 mod cookies;
 mod document;
 mod headers;
+mod ignored;
 mod leases;
 pub mod links;
 mod policy;
@@ -91,6 +92,10 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
     let no_page = || Error::NotFound("This chat has no page. Add a `run` command to the project's toyon.json.".into());
     let shown_port = worker.read_orders(|orders| Some(shown(orders)?.port)).flatten().ok_or_else(no_page)?;
     let target = Target::of(request.uri(), shown_port as u16);
+
+    if !visitor.can_drive {
+        Box::pin(ignored::refuse(&worker, target.path.path())).await?;
+    }
 
     let client = relay::take_upgrade(&mut request);
     let is_document = document::is_wanted(&request);

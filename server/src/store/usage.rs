@@ -125,10 +125,13 @@ impl Store {
 
     pub async fn spend_by_day(&self, since: i64) -> Result<Vec<Spend>> {
         let select = query_as(
-            "SELECT date(at / 1000, 'unixepoch') AS day, u.name, p.name, model, count(*),
-               sum(input + cache_read + cache_write + output), total(micros) FILTER (WHERE pricing = 'known') / 1e6
-             FROM usage JOIN users u ON u.id = user_id JOIN chats c ON c.id = chat_id JOIN projects p ON p.id = c.project_id
-             WHERE at >= ? GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4",
+            "SELECT date(day * 86400, 'unixepoch'), u.name, p.name, model, sum(requests), sum(tokens), total(cost) / 1e6
+             FROM (
+               SELECT at / 86400000 AS day, chat_id, user_id, model, count(*) AS requests,
+                 sum(input + cache_read + cache_write + output) AS tokens, sum(micros) FILTER (WHERE pricing = 'known') AS cost
+               FROM usage INDEXED BY usage_by_time WHERE at >= ? GROUP BY 1, 2, 3, 4
+             ) JOIN users u ON u.id = user_id JOIN chats c ON c.id = chat_id JOIN projects p ON p.id = c.project_id
+             GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4",
         );
         let describe = |(day, user, project, model, requests, tokens, usd)| Spend {
             day,

@@ -150,6 +150,32 @@ fn a_link_opens_one_preview_until_it_expires_or_is_revoked() {
 }
 
 #[test]
+fn a_file_server_gives_ignored_files_only_to_those_who_drive() {
+    let server = need!(Server::plain());
+    let settings = r#"{ "run": { "web": "python3 -m http.server $PORT" } }"#;
+    server.project(&[("toyon.json", settings), (".gitignore", ".env\nlogs\nbuilt.css\n")]);
+    let chat = server.chat("RUN: mkdir logs; touch .env 'logs/a b' built.css new.json");
+    let viewer = chat.cookie_from(
+        server.toyon_as(&server.add_user("viewer", "viewer"), &["chat", "show", &chat.id, "--json"]).json(),
+    );
+    let paths = [
+        "/.env",
+        "/%2eenv?a.js",
+        "/a.js%2f..%2f/.env",
+        "/logs/a%20b",
+        "/toyon.json",
+        "/new.json",
+        "/built.css",
+        "/logs/none",
+    ];
+    let visit = |cookie: &str| {
+        paths.map(|path| chat.preview(Method::GET, path).header("cookie", cookie).send().unwrap().status().as_u16())
+    };
+    assert_eq!(visit(&chat.cookie()), [200, 200, 200, 200, 200, 200, 200, 404]);
+    assert_eq!(visit(&viewer), [403, 403, 403, 403, 200, 200, 200, 404]);
+}
+
+#[test]
 fn forwarded_headers_are_believed_only_from_the_front() {
     let front = "front = { url = 'https://toyon.example', from = ['127.0.0.2'] }";
     let server =

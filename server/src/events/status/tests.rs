@@ -114,6 +114,8 @@ fn event(choice: u8, seq: u64, status: &Status) -> Event {
             description: String::new(),
         },
         47 => Event::PullUpdated { pull },
+        48 => Event::TakenOver { from: by.clone(), by },
+        49 => Event::Approved { checkpoint: checkpoint.commit, by },
         _ => Event::ShellEnded { command: "ls".into(), exit: Some(0), output: String::new() },
     }
 }
@@ -122,7 +124,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..50u8, 0..300)) {
+    fn any_order_of_events_keeps_the_rules(choices in prop::collection::vec(0..52u8, 0..300)) {
         let mut status = Status::default();
         let mut started = Vec::new();
         for (seq, choice) in (1..).zip(choices) {
@@ -134,6 +136,10 @@ proptest! {
             if let Event::TurnStarted { message, .. } = &event {
                 started.push(message.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().unwrap());
             }
+            if let Event::TakenOver { .. } = &event {
+                prop_assert!(!status.is_working() && status.paused.is_none() && status.handover.is_none(), "{:?}", status);
+            }
+            prop_assert!(status.approvals.len() <= 1, "one for each person");
             let busy = [status.turn.is_some(), status.landing.is_some(), status.sync.is_some()];
             prop_assert!(busy.iter().filter(|busy| **busy).count() <= 1, "one thing at a time: {:?}", status);
             prop_assert!(status.turn.is_none() || status.worker == WorkerState::Ready);
