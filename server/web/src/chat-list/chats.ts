@@ -53,9 +53,7 @@ export function followChats(onOpen: () => void): () => void {
   }
 
   void recall<Chat[]>("chats").then((chats) => {
-    // A copy from before chats could be shared lacks what the list needs.
-    if (chats?.every((chat) => "invited" in chat) && !isStopped && !chatList.get())
-      chatList.set({ chats, live: false });
+    if (chats && !isStopped && !chatList.get()) chatList.set({ chats, live: false });
   });
   const stop = followWithHint<Chat[]>({
     path: () => "/api/v1/chat-updates",
