@@ -5,17 +5,26 @@ WEB := $(TOOLS) npm --prefix server/web
 # A test spends about half of its time waiting.
 THREADS := $(shell echo $$((2 * $$(nproc))))
 
-.PHONY: run test test-slow lint lint-quick bench test-install generate screenshots
+.PHONY: run test components lint-idly build-tests test-slow lint lint-quick bench test-install generate screenshots
 
 run:
 	$(TOOLS) cargo run --release --locked -- serve
 
 test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/clippy-rustc
 test: server/web/node_modules
-	scripts/with-components true & \
-	  $(MAKE) lint-quick && $(WEB) test && $(TOOLS) cargo build --workspace --all-targets --locked; \
-	  status=$$?; wait $$! && exit $$status
+	$(WEB) test
+	$(MAKE) --jobs=3 components lint-idly build-tests
 	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --test-threads=$(THREADS)
+
+components:
+	scripts/with-components true
+
+# The last crates keep only one core busy.
+lint-idly:
+	nice -n 19 $(MAKE) lint-quick
+
+build-tests:
+	$(TOOLS) cargo build --workspace --all-targets --locked
 
 test-slow: server/web/node_modules
 	scripts/with-components cargo test --workspace --locked --no-fail-fast -- --ignored --skip screenshots

@@ -9,7 +9,19 @@ use harness::browser::Chromium;
 use harness::{Runtime, Setup};
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const SLOW: [&str; 6] = ["eight-tabs", "far-behind", "frameworks", "long-chat", "preview-sleep", "steady-view"];
+const SLOW: [&str; 11] = [
+    "compare",
+    "drafts",
+    "eight-tabs",
+    "far-behind",
+    "frameworks",
+    "long-chat",
+    "pauses",
+    "plans",
+    "preview-sleep",
+    "servers",
+    "steady-view",
+];
 /// The others are tried on a phone first.
 const MOSTLY_AT_A_DESK: [&str; 7] = ["changes", "comments", "compare", "files", "palette", "pick", "terminal"];
 

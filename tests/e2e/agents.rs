@@ -34,6 +34,7 @@ fn messages_wait_their_turn_and_a_retry_arrives_once() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_flood_arrives_whole_through_repeated_crashes() {
     let server = need!(Server::plain());
     server.project(&[]);

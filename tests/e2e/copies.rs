@@ -23,7 +23,11 @@ fn snapshots(server: &Server) -> usize {
     std::fs::read_dir(server.home().join("shared/snapshots")).unwrap().count()
 }
 
-on_each_runtime!(chats_share_one_install_and_cannot_change_it, an_ordinary_user_gets_overlays_and_can_remove_them);
+on_each_runtime!(
+    chats_share_one_install_and_cannot_change_it,
+    #[docker(ignore = "slow")]
+    an_ordinary_user_gets_overlays_and_can_remove_them
+);
 
 fn chats_share_one_install_and_cannot_change_it(runtime: Runtime) {
     share_one_install(&Setup::new(runtime).start(), true);

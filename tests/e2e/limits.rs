@@ -28,7 +28,10 @@ fn somebody_at_their_limit_of_running_chats_waits_and_holds_nobody_up() {
     working.wait_for(json!({ "state": "asleep" }));
 }
 
-on_each_runtime!(memory_and_disk_are_measured_and_limited_for_each_person);
+on_each_runtime!(
+    #[docker(ignore = "slow")]
+    memory_and_disk_are_measured_and_limited_for_each_person
+);
 
 fn memory_and_disk_are_measured_and_limited_for_each_person(runtime: Runtime) {
     let server = Setup::new(runtime).start();

@@ -45,7 +45,10 @@ fn submodules_are_filled_and_followed_and_a_missing_one_is_named() {
 }
 
 // Bubblewrap has the host's git-lfs, and the image has none.
-on_each_runtime!(lfs_files_are_content_in_the_tree_and_pointers_in_commits);
+on_each_runtime!(
+    #[docker(ignore = "slow")]
+    lfs_files_are_content_in_the_tree_and_pointers_in_commits
+);
 
 fn lfs_files_are_content_in_the_tree_and_pointers_in_commits(runtime: Runtime) {
     let server = Setup::new(runtime).start();

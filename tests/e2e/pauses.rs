@@ -4,7 +4,12 @@ use serde_json::json;
 
 use crate::harness::{Runtime, Setup, assert_contains};
 
-on_each_runtime!(a_chat_that_fills_its_memory_or_disk_pauses_alone, any_agent_can_be_held_to_a_plan);
+on_each_runtime!(
+    #[docker(ignore = "slow")]
+    a_chat_that_fills_its_memory_or_disk_pauses_alone,
+    #[docker(ignore = "slow")]
+    any_agent_can_be_held_to_a_plan
+);
 
 fn a_chat_that_fills_its_memory_or_disk_pauses_alone(runtime: Runtime) {
     let server = Setup::new(runtime).with_config("worker.memory_mb = 200").with_config("worker.disk_mb = 40").start();

@@ -137,6 +137,7 @@ fn on_github() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn on_gitlab() {
     from_first_push_to_merge(Hosted::gitlab());
 }

@@ -138,6 +138,7 @@ fn a_container_is_held_to_its_limits(kind: Runtime) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_default_image_has_the_usual_tools() {
     let server = Setup::new(need!(Runtime::docker())).start();
     server.project(&[]);

@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 
 use crate::harness::{Repo, Runtime, Server, Setup, assert_contains, http};
 
-on_each_runtime!(restart_keeps_a_turn_going_and_stop_leaves_nothing_running);
+on_each_runtime!(
+    #[docker(ignore = "slow")]
+    restart_keeps_a_turn_going_and_stop_leaves_nothing_running
+);
 
 fn restart_keeps_a_turn_going_and_stop_leaves_nothing_running(runtime: Runtime) {
     let server = Setup::new(runtime).stopped();
@@ -31,6 +34,7 @@ fn restart_keeps_a_turn_going_and_stop_leaves_nothing_running(runtime: Runtime) 
 }
 
 #[test]
+#[ignore = "slow"]
 fn chats_resume_after_the_whole_machine_stops_and_the_home_moves() {
     let mut server = need!(Server::plain());
     server.project(&[]);

@@ -6,7 +6,12 @@ use crate::copies::{APP, STAMP};
 use crate::harness::{Chat, Helper, KEY, Runtime, Server, Setup, assert_contains, eventually};
 use crate::previews::ECHO;
 
-on_each_runtime!(a_chat_starts_from_a_spare_that_follows_the_trunk, copies_share_a_trunk_server_until_they_change_it);
+on_each_runtime!(
+    #[docker(ignore = "slow")]
+    a_chat_starts_from_a_spare_that_follows_the_trunk,
+    #[docker(ignore = "slow")]
+    copies_share_a_trunk_server_until_they_change_it
+);
 
 fn a_chat_starts_from_a_spare_that_follows_the_trunk(runtime: Runtime) {
     let server = Setup::new(runtime).with_config("spares = 1").start();

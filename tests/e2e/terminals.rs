@@ -42,7 +42,10 @@ impl Terminal {
     }
 }
 
-on_each_runtime!(a_shell_outlives_its_viewers_and_the_server);
+on_each_runtime!(
+    #[docker(ignore = "slow")]
+    a_shell_outlives_its_viewers_and_the_server
+);
 
 fn a_shell_outlives_its_viewers_and_the_server(runtime: Runtime) {
     let server = Setup::new(runtime).start();

@@ -31,13 +31,14 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// Makes `name::docker` and `name::bubblewrap` of each function that takes a `Runtime`.
+/// Makes `name::docker` and `name::bubblewrap` of each function that takes a `Runtime`. `#[docker(…)]` marks the first.
 macro_rules! on_each_runtime {
-    ($($name:ident),+ $(,)?) => {$(
+    ($($(#[docker($attribute:meta)])? $name:ident),+ $(,)?) => {$(
         mod $name {
             use crate::harness::Runtime;
 
             #[test]
+            $(#[$attribute])?
             fn docker() {
                 Runtime::docker().into_iter().for_each(super::$name);
             }
