@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { api, startChat, untilState } from "../arrange.mjs";
 import { SIZE, button, checkAccessibility, drive, send } from "../drive.mjs";
-import { addNotes, log, logged, openChat } from "../talk.mjs";
+import { addNotes, gate, log, logged, openChat, release } from "../talk.mjs";
 
 const chats = [
   { title: "Add a discount field", prompt: "Add a discount to the cart, between 0 and 1.", after: "this" },
@@ -12,7 +12,7 @@ const chats = [
 const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "propose_chats", arguments: { chats } } };
 const headers = "-H 'content-type: application/json' -H 'accept: application/json, text/event-stream'";
 const PROPOSE = `RUN: curl -s ${headers} 127.0.0.1:20998/mcp -d '${JSON.stringify(call)}'`;
-const REACH_OUT = "RUN: curl -s --noproxy '' http://registry.example.test/ http://cdn.example.test/";
+const REACH_OUT = `${gate("out")}; curl -s --noproxy '' http://registry.example.test/ http://cdn.example.test/`;
 
 await drive(SIZE, async (page) => {
   await addNotes();
@@ -20,6 +20,11 @@ await drive(SIZE, async (page) => {
   await openChat(page, chat);
   const dialog = page.getByRole("dialog");
 
+  // A refusal can otherwise be logged before the tool call that led to it, which then stands between the two.
+  await log(page)
+    .getByText(/^until /)
+    .waitFor();
+  await release(chat, "out");
   await log(page).getByText("Blocked 2 connections").click();
   await button(page, "Allow registry.example.test:80").click();
   const [{ allow }] = await logged(chat, "outbound_refused");
