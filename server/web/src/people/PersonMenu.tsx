@@ -20,7 +20,7 @@ const refresh = () => Promise.all([mutate("users"), mutate("invitations")]);
 async function signOutEverywhere(user: UserDetail) {
   const title = `Sign ${user.name} out everywhere?`;
   const text =
-    "Their devices, API tokens, passkeys, notifications, invitations and preview links end at once. A sign-in link lets them back in.";
+    "Their devices, API tokens, passkeys, notifications, invitations and preview links end at once, and their triggers are paused. A sign-in link lets them back in.";
   if (!(await confirm({ title, text, action: "Sign out everywhere", danger: true }))) return;
   await unwrap(api.DELETE("/api/v1/users/{id}/tokens", forUser(user)));
   toast(`${user.name} is signed out everywhere`);

@@ -25,7 +25,7 @@ export function Vouch({ project, unvouched: { image, addresses }, onVouch }: Pro
         <>
           <p>
             Until {project.can_manage ? "you vouch" : "whoever manages the project vouches"} for these submodules or LFS
-            servers, they get only shared credentials, and must be public addresses.
+            servers, they get no credentials but the lander’s own, and must be public addresses.
           </p>
           <pre className="log">{addresses.join("\n")}</pre>
         </>

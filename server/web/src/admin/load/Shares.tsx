@@ -10,7 +10,7 @@ export function Shares({ shares }: { shares: Share[] }) {
   if (shares.length === 0) return <p className="tone-muted">No chat is using this machine.</p>;
   const most = Math.max(1, ...shares.map(({ memory_mb }) => memory_mb));
   const facts = ({ owner, project, running }: Share) =>
-    [owner?.name ?? "Toyon", projects?.find(({ id }) => id === project)?.name ?? project, !running && "Asleep"]
+    [owner?.name ?? "Toyon", projects?.find(({ id }) => id === project)?.name ?? project, !running && "Not running"]
       .filter(Boolean)
       .join(" · ");
   return (
