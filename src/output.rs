@@ -77,11 +77,6 @@ pub fn time(milliseconds: i64) -> String {
     humantime::format_rfc3339_seconds(UNIX_EPOCH + since).to_string()
 }
 
-/// An enum's name in the API.
-pub fn word(value: &impl Serialize) -> String {
-    json(value).trim_matches('"').into()
-}
-
 pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }

@@ -1,5 +1,7 @@
 //! JSON as people write it: comments, trailing commas and a byte-order mark are fine.
 
+use std::io::{self, Read};
+
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
@@ -16,6 +18,12 @@ pub struct Invalid(pub String);
 
 pub fn too_large(file: &str) -> Invalid {
     Invalid(format!("{file} is larger than {} KB", MAX_BYTES >> 10))
+}
+
+/// No more of `file` than it takes to see that it is too large.
+pub fn read(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Reads a `T`, and returns the plain JSON too. A file with no value in it reads as `{}`.

@@ -14,7 +14,8 @@ use toyon_proto::api::{Limits, Overrides, Role};
 use toyon_proto::event::Budget;
 use url::Url;
 
-pub use crate::gateway::Allowed;
+use crate::gateway::Allowed;
+pub use crate::gateway::parse_network;
 pub use crate::spend::Price;
 
 pub const LOCAL_HOST: &str = "toyon.localhost";
@@ -73,8 +74,7 @@ impl TryFrom<String> for Network {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-        network.map(Self).map_err(|_| format!("\"{text}\" is not an address or a network"))
+        parse_network(&text).map(Self).ok_or_else(|| format!("\"{text}\" is not an address or a network"))
     }
 }
 

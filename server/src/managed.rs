@@ -1,7 +1,7 @@
 //! The machine's policy, which only root can change. It is read each time, so an edit needs no restart, but for `remote`.
 
 use std::fs::{File, Metadata};
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -43,8 +43,7 @@ fn load() -> Result<Policy> {
         is_roots(file.metadata()?) && is_roots(Path::new(FILE).with_file_name("").metadata()?),
         "{FILE} and its folder must belong to root, and be writable by nobody else"
     );
-    let mut bytes = Vec::new();
-    file.take(jsonc::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("{FILE} cannot be read"))?;
+    let bytes = jsonc::read(file).with_context(|| format!("{FILE} cannot be read"))?;
     Ok(jsonc::parse(FILE, &bytes)?.0)
 }
 

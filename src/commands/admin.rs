@@ -5,11 +5,11 @@ use std::time::UNIX_EPOCH;
 
 use anyhow::{Result, ensure};
 use reqwest::{Method, RequestBuilder};
-use toyon_proto::api::{AuditEntry, Load, ManagedPolicy, Share, Spend};
+use toyon_proto::api::{AuditEntry, Load, ManagedPolicy, Share, Spend, word};
 
 use crate::arguments::Audit;
 use crate::client::{self, Client};
-use crate::output::{self, Output, table, time, word};
+use crate::output::{self, Output, table, time};
 
 pub async fn audit(
     client: &Client,

@@ -2,13 +2,13 @@ use anyhow::{Result, anyhow, bail};
 use reqwest::Method;
 use serde::Serialize;
 use serde_json::json;
-use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Payer, Slot, Started};
+use toyon_proto::api::{self, Accepted, Chat, ChatDetail, ChatState, Diff, Payer, Slot, Started, word};
 use toyon_proto::event::{Budget, Changes, CommandState, Event, Person, WorkerState};
 
 use super::{events, land, sharing};
 use crate::arguments::{AtTurn, ChatCommand};
 use crate::client::{Client, Follower};
-use crate::output::{Output, table, word};
+use crate::output::{Output, table};
 
 pub async fn list(client: &Client, output: Output) -> Result<()> {
     output.report(&client.get(&["chats"]).await?, |chats: &Vec<Chat>| {

@@ -4,7 +4,9 @@ use anyhow::{Result, anyhow, ensure};
 use reqwest::Method;
 use serde::Serialize;
 use serde_json::json;
-use toyon_proto::api::{Accepted, CheckState, Feedback, Land, LandingPlan, MergePull, PullDetail, QueueEntry, Sent};
+use toyon_proto::api::{
+    Accepted, CheckState, Feedback, Land, LandingPlan, MergePull, PullDetail, QueueEntry, Sent, word,
+};
 use toyon_proto::event::{Event, Obstacle, Warning, WarningKind};
 use toyon_proto::text::one_line;
 
@@ -12,7 +14,7 @@ use super::chat::{request_and_wait, wait_from};
 use super::project;
 use crate::arguments::PullCommand;
 use crate::client::Client;
-use crate::output::{self, Output, table, word};
+use crate::output::{self, Output, table};
 
 pub async fn run(client: &Client, output: Output, id: &str, message: Option<String>, yes: bool) -> Result<()> {
     let mut request = Land { message, recap: None, checkpoint: None, allow_secrets: Some(yes) };

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use reqwest::Method;
-use toyon_proto::api::{Colleague, ProjectSettings, Role, TeamDetail, Unvouched};
+use toyon_proto::api::{Colleague, ProjectSettings, Role, TeamDetail, Unvouched, word};
 
 use crate::arguments::TeamChange;
 use crate::client::Client;
-use crate::output::{self, Output, table, word};
+use crate::output::{self, Output, table};
 
 pub async fn change(client: &Client, output: Output, change: TeamChange) -> Result<()> {
     let path = ["projects", &change.project, "team"];

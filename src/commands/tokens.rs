@@ -1,11 +1,11 @@
 use anyhow::Result;
 use reqwest::Method;
 use serde_json::json;
-use toyon_proto::api::{NewToken, Token};
+use toyon_proto::api::{NewToken, Token, word};
 
 use crate::arguments::TokensCommand;
 use crate::client::Client;
-use crate::output::{Output, remark, table, time, word};
+use crate::output::{Output, remark, table, time};
 
 pub async fn run(client: &Client, output: Output, command: Option<TokensCommand>) -> Result<()> {
     match command {

@@ -1,12 +1,12 @@
 use anyhow::Result;
 use reqwest::Method;
 use serde_json::json;
-use toyon_proto::api::{Invitation, Limits, Link, NewInvitation, NewUser, SignedIn, UserChange, UserDetail};
+use toyon_proto::api::{Invitation, Limits, Link, NewInvitation, NewUser, SignedIn, UserChange, UserDetail, word};
 use toyon_proto::event::Budget;
 
 use crate::arguments::{Standing, UserCommand};
 use crate::client::Client;
-use crate::output::{Output, table, time, word};
+use crate::output::{Output, table, time};
 
 pub async fn run(client: &Client, output: Output, command: UserCommand) -> Result<()> {
     match command {

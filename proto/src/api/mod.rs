@@ -27,6 +27,11 @@ pub use self::projects::*;
 pub use self::sign_in::*;
 pub use self::triggers::*;
 
+/// An enum's name in the API.
+pub fn word(value: &impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().into()
+}
+
 /// Every failure's body.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Problem {

@@ -4,7 +4,6 @@ pub mod routes;
 
 use std::net::IpAddr;
 
-use serde::Serialize;
 use toyon_proto::api::AuditKind;
 use toyon_proto::event::{Event, Person};
 use toyon_proto::text::one_line;
@@ -34,11 +33,6 @@ pub async fn record_in(app: &App, actor: &Actor, chat: &str, kind: AuditKind, te
 /// For somebody who has no token yet.
 pub async fn record_from(app: &App, address: IpAddr, by: Option<Person>, kind: AuditKind, text: String) -> Result<()> {
     Ok(app.store.add_to_audit(entry(kind, by, Some(address), None, &text)).await?)
-}
-
-/// An enum's name in the API.
-pub fn word(value: &impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().into()
 }
 
 /// What goes in with a chat's event, in the same transaction. `before` is the status that the event meets.

@@ -2,7 +2,7 @@ use axum::Json;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use jiff::Timestamp;
-use toyon_proto::api::AuditEntry;
+use toyon_proto::api::{AuditEntry, word};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -46,7 +46,7 @@ async fn export_audit(State(app): State<App>, actor: Actor, Query(mut filter): Q
     let row = |AuditEntry { id, at, kind, by, address, chat, text }| {
         let at = Timestamp::from_millisecond(at).unwrap_or_default().to_string();
         let [by, address, chat] = [by.map(|by| by.name), address, chat].map(Option::unwrap_or_default);
-        [id.to_string(), at, super::word(&kind), by, address, chat, text]
+        [id.to_string(), at, word(&kind), by, address, chat, text]
     };
     let pages = async_stream::try_stream! {
         loop {

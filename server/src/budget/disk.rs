@@ -102,10 +102,11 @@ async fn excess(app: &App, user: &str) -> Result<Option<(u64, u64)>> {
 
 /// For one more chat.
 pub async fn require_room(app: &App, user: &str) -> Result<()> {
-    if excess(app, user).await?.is_some() {
-        // They may just have deleted something.
-        app.budget.sizes.lock().expect("never poisoned").clear();
+    if excess(app, user).await?.is_none() {
+        return Ok(());
     }
+    // They may just have deleted something.
+    app.budget.sizes.lock().expect("never poisoned").clear();
     match excess(app, user).await? {
         Some((total, limit)) => Err(Error::Conflict(format!(
             "Your chats take {total} MB of disk, and may take {limit}. Archive some, or ask an admin for more."

@@ -49,6 +49,12 @@ pub async fn to_drive(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
     Ok(chat)
 }
 
+pub async fn to_share(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
+    let chat = to_read(app, actor, id).await?;
+    actor.may(Action::Share(&chat))?;
+    Ok(chat)
+}
+
 /// As the person whose `marks` these are sees it.
 pub fn describe(app: &App, chat: Chat, actor: &Actor, marks: &Marks) -> api::Chat {
     let read_seq = marks.read_seq.or(actor.has_part_in(&chat).then_some(0));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use toyon_proto::api::{AuditKind, Role, Sharing};
 use toyon_proto::event::{Event, Person};
 
-use super::to_read;
+use super::{to_read, to_share};
 use crate::app::App;
 use crate::auth::{Action, Actor};
 use crate::error::{Error, Result};
@@ -23,8 +23,7 @@ fn in_project(chat: &Chat, row: UserRow) -> Result<Person> {
 
 pub async fn share(app: &App, actor: &Actor, chat: &str, sharing: Sharing) -> Result<()> {
     let _only_one = app.locks.lock("share", chat).await;
-    let chat = to_read(app, actor, chat).await?;
-    actor.may(Action::Share(&chat))?;
+    let chat = to_share(app, actor, chat).await?;
     let invited = match &sharing.invited {
         None => chat.invited.clone(),
         Some(named) => {
@@ -54,8 +53,7 @@ pub async fn share(app: &App, actor: &Actor, chat: &str, sharing: Sharing) -> Re
 /// Its new owner's key will pay, so it is theirs only once they take it.
 pub async fn offer(app: &App, actor: &Actor, chat: &str, to: &str) -> Result<()> {
     let _only_one = app.locks.lock("share", chat).await;
-    let chat = to_read(app, actor, chat).await?;
-    actor.may(Action::Share(&chat))?;
+    let chat = to_share(app, actor, chat).await?;
     let row = people::find(app, to).await?;
     if row.role == Role::Viewer || row.id == chat.owner_id {
         return Err(Error::Invalid(format!("{} owns it already, or is a viewer. Choose another member.", row.name)));

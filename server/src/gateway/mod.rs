@@ -11,4 +11,4 @@ pub use fence::Fence;
 pub use host_network::HostNetwork;
 pub use models::{Models, PLACEHOLDER_KEY, serve as serve_models};
 pub use outbound::serve as serve_outbound;
-pub use rules::Allowed;
+pub use rules::{Allowed, parse_network};

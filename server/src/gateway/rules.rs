@@ -37,11 +37,16 @@ pub enum Allowed {
     Network(IpNet),
 }
 
+/// An address is a network of one.
+pub fn parse_network(text: &str) -> Option<IpNet> {
+    text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok()
+}
+
 impl TryFrom<String> for Allowed {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        if let Ok(network) = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)) {
+        if let Some(network) = parse_network(&text) {
             return Ok(Self::Network(network));
         }
         let authority = text.parse::<axum::http::uri::Authority>().ok();

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{AuditKind, Colleague, Limits, NewUser, Role, SignedIn, User, UserChange, UserDetail};
+use toyon_proto::api::{AuditKind, Colleague, Limits, NewUser, Role, SignedIn, User, UserChange, UserDetail, word};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -66,7 +66,7 @@ async fn add_user(State(app): State<App>, actor: Actor, Json(new): Json<NewUser>
     if !app.store.add_user(&user, &projects.unwrap_or_default()).await? {
         return Err(super::name_taken(&user));
     }
-    let text = format!("Added {} as {} in {places}", user.name, audit::word(&user.role));
+    let text = format!("Added {} as {} in {places}", user.name, word(&user.role));
     audit::record(&app, &actor, AuditKind::Access, text).await?;
     Ok(Json(sign_in::device_token(&app, user, "First token").await?))
 }
@@ -93,7 +93,7 @@ async fn change_user(
     let user = User { role, all_projects, ..before.clone() };
     change_rights(&app, &actor, app.store.change_user(&user, listed.as_deref())).await?;
     let changes = [
-        change.role.map(|role| format!("from {} to {}", audit::word(&before.role), audit::word(&role))),
+        change.role.map(|role| format!("from {} to {}", word(&before.role), word(&role))),
         change.all_projects.map(|all| if all { "in every open project" } else { "only where listed" }.into()),
         listed.map(|_| format!("listed in {places}")),
     ];

@@ -12,12 +12,12 @@ use utoipa_axum::routes;
 
 use super::{entry_url, plain};
 use crate::app::App;
-use crate::auth::{Action, Actor};
-use crate::chats::to_read;
+use crate::auth::Actor;
+use crate::chats::to_share;
 use crate::error::{Error, Result};
 use crate::http::Host;
 use crate::ids::{digest, new_id, new_secret};
-use crate::store::{Chat, PreviewLinkRow};
+use crate::store::PreviewLinkRow;
 use crate::{audit, sign_in};
 
 /// Tells a link's id from a token's, in a ticket or a cookie.
@@ -28,11 +28,6 @@ const WARNING: &str = "A dev server exposes source: whoever has this link can re
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_preview_links, create_preview_link)).routes(routes!(revoke_preview_link))
-}
-
-async fn to_share(app: &App, actor: &Actor, id: &str) -> Result<Chat> {
-    let chat = to_read(app, actor, id).await?;
-    actor.may(Action::Share(&chat)).map(|()| chat)
 }
 
 /// When it expires. It works only for as long as its maker could make it again.

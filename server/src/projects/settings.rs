@@ -1,7 +1,6 @@
 //! Reads project settings from commits, never from a folder that a worker can write.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -99,14 +98,12 @@ fn local(project: &Project) -> Result<Vec<File>, Invalid> {
 /// Never through a link, which a chat could have landed to name any file of the server's.
 pub fn in_checkout(project: &Project, name: String) -> Option<Result<File, Invalid>> {
     let folder = Some(Path::new(&project.location)).filter(|folder| project.local && folder.join(&name).is_file())?;
-    let mut bytes = Vec::new();
-    let mut read = || {
+    let read = || {
         let (flags, resolve) = (OFlags::RDONLY | OFlags::CLOEXEC, ResolveFlags::NO_SYMLINKS);
-        let file = std::fs::File::from(openat2(std::fs::File::open(folder)?, &name, flags, Mode::empty(), resolve)?);
-        file.take(jsonc::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)
+        jsonc::read(std::fs::File::from(openat2(std::fs::File::open(folder)?, &name, flags, Mode::empty(), resolve)?))
     };
     Some(match read() {
-        Ok(_) => Ok(File { name, bytes }),
+        Ok(bytes) => Ok(File { name, bytes }),
         Err(error) if Errno::from_io_error(&error) == Some(Errno::LOOP) => {
             Err(Invalid(format!("{name} is behind a symbolic link, and must be a plain file")))
         }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{AuditKind, NewToken, Scope, Token};
+use toyon_proto::api::{AuditKind, NewToken, Scope, Token, word};
 use toyon_proto::text::one_line;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -88,7 +88,7 @@ async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewT
     }
     let row =
         TokenRow { scope: Some(new.scope), project_id, ..device(&actor.user.id, &name, expiry(new.seconds, 30, 366)?) };
-    let text = format!("Made the API token {name}, with the scope {}", audit::word(&new.scope));
+    let text = format!("Made the API token {name}, with the scope {}", word(&new.scope));
     audit::record(&app, &actor, AuditKind::SignIn, text).await?;
     Ok(Json(Token { token: Some(issue(&app, &row).await?), ..describe(&actor, row) }))
 }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use toyon_proto::api::{AuditKind, Invitation, Join, NewInvitation, SignIn, SignedIn};
+use toyon_proto::api::{AuditKind, Invitation, Join, NewInvitation, SignIn, SignedIn, word};
 use toyon_proto::text::one_line;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -55,7 +55,7 @@ async fn invite(
     };
     app.store.add_invitation(&digest(&code), &invitation).await?;
     let whom = invitation.name.as_deref().unwrap_or("somebody");
-    audit::record(&app, &actor, AuditKind::Access, format!("Invited {whom} as {} in {places}", audit::word(&new.role)))
+    audit::record(&app, &actor, AuditKind::Access, format!("Invited {whom} as {} in {places}", word(&new.role)))
         .await?;
     Ok(Json(invitation))
 }
@@ -95,7 +95,7 @@ async fn join(State(app): State<App>, caller: Caller, Json(join): Json<Join>) ->
     let user = people::prepare(&app, &join.name, join.email, invitation.role, invitation.projects.is_none()).await?;
     match app.store.accept_invitation(&invitation, &user).await? {
         Some(true) => {
-            let how = format!("as a new {}, invited by {}", audit::word(&user.role), invitation.by.name);
+            let how = format!("as a new {}, invited by {}", word(&user.role), invitation.by.name);
             Ok(Json(admit(&app, &caller, &user.id, &how).await?))
         }
         Some(false) => Err(people::name_taken(&user)),

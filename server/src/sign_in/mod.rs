@@ -12,7 +12,6 @@ mod pending;
 use std::time::Duration;
 
 use toyon_proto::api::{AuditKind, SignedIn, User};
-use toyon_proto::event::Person;
 use utoipa_axum::router::OpenApiRouter;
 
 pub use self::caller::Caller;
@@ -69,13 +68,12 @@ pub async fn device_token(app: &App, user: User, name: &str) -> Result<SignedIn>
 
 /// `how` ends the sentence "Signed in ...".
 async fn admit(app: &App, caller: &Caller, user: &str, how: &str) -> Result<SignedIn> {
-    let Ok(Actor { user, .. }) = Actor::on_behalf_of(app, user).await else {
+    let Ok(actor) = Actor::on_behalf_of(app, user).await else {
         return Err(refuse(app, caller, "Your account here was removed. Ask an admin.").await);
     };
-    let by = Person { id: user.id.clone(), name: user.name.clone() };
     let text = format!("Signed in {how}, on {}", caller.device);
-    audit::record_from(app, caller.address, Some(by), AuditKind::SignIn, text).await?;
-    device_token(app, user, &caller.device).await
+    audit::record_from(app, caller.address, Some(actor.person()), AuditKind::SignIn, text).await?;
+    device_token(app, actor.user, &caller.device).await
 }
 
 async fn refuse(app: &App, caller: &Caller, reason: &str) -> Error {

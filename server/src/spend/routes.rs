@@ -13,7 +13,7 @@ use super::{chat_budget, month, user_budget};
 use crate::app::App;
 use crate::audit;
 use crate::auth::{Action, Actor};
-use crate::chats::{pause, to_read};
+use crate::chats::{pause, to_read, to_share};
 use crate::error::{Error, Result};
 use crate::http::csv;
 use crate::people;
@@ -51,9 +51,8 @@ async fn set_chat_budget(
     Path(id): Path<String>,
     Json(budget): Json<Budget>,
 ) -> Result<Json<Accepted>> {
-    let (chat, budget, usual) = (to_read(&app, &actor, &id).await?, check(budget)?, app.config.budgets.chat);
     // It is the owner's money.
-    actor.may(Action::Share(&chat))?;
+    let (chat, budget, usual) = (to_share(&app, &actor, &id).await?, check(budget)?, app.config.budgets.chat);
     fn is_within<T: PartialOrd>(wanted: Option<T>, limit: Option<T>) -> bool {
         limit.is_none_or(|limit| wanted.is_some_and(|wanted| wanted <= limit))
     }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use reqwest::Method;
 use serde_json::json;
-use toyon_proto::api::{Agent, DeviceCode, NewAccount, Provider};
+use toyon_proto::api::{Agent, DeviceCode, NewAccount, Provider, word};
 
 use crate::arguments::AgentsCommand;
 use crate::client::Client;
-use crate::output::{self, Output, table, word};
+use crate::output::{self, Output, table};
 
 pub async fn run(client: &Client, output: Output, command: Option<AgentsCommand>) -> Result<()> {
     match command {

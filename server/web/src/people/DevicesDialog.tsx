@@ -3,7 +3,7 @@ import { api, unwrap } from "../api/client.ts";
 import { TokenRow } from "../devices/TokenRow.tsx";
 import { byUse, type Token } from "../devices/tokens.ts";
 import { SettingProblem } from "../settings/Setting.tsx";
-import { Dialog } from "../ui/Dialog.tsx";
+import { Dialog, DoneRow } from "../ui/Dialog.tsx";
 import { forUser, type UserDetail } from "./users.ts";
 import "./people.css";
 
@@ -22,11 +22,7 @@ export function DevicesDialog({ user, onClose }: { user: UserDetail; onClose: ()
           <TokenRow key={token.id} token={token} onRevoked={mutate} />
         ))}
       </div>
-      <div className="button-row">
-        <button type="button" className="button primary" onClick={onClose} data-autofocus>
-          Done
-        </button>
-      </div>
+      <DoneRow focused onClose={onClose} />
     </Dialog>
   );
 }

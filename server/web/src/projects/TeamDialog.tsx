@@ -1,9 +1,10 @@
 import { useState } from "react";
 import type { Colleague, Project, Team, TeamDetail } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
+import { ROLES } from "../people/roles.ts";
 import { PeopleTicks } from "../sharing/PeopleTicks.tsx";
 import { PersonList } from "../sharing/PersonList.tsx";
-import { Dialog } from "../ui/Dialog.tsx";
+import { Dialog, DoneRow } from "../ui/Dialog.tsx";
 import { FormDialog } from "../ui/FormDialog.tsx";
 import { Loading } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -13,8 +14,7 @@ import { canAddProjects } from "./rights.ts";
 import { usePeople } from "./usePeople.ts";
 import { useTeam } from "./useTeam.ts";
 
-const ROLES = { admin: "Admin", member: "Member", viewer: "Viewer" };
-const roleOf = ({ role }: Colleague) => ROLES[role];
+const roleOf = ({ role }: Colleague) => ROLES[role].name;
 
 interface Props {
   project: Project;
@@ -34,11 +34,7 @@ export function TeamDialog({ project, onClose }: Props) {
     return (
       <Dialog title={title} onClose={onClose} light>
         {data ? <Summary {...data} /> : waiting}
-        <div className="button-row">
-          <button type="button" className="button primary" onClick={onClose} data-autofocus>
-            Done
-          </button>
-        </div>
+        <DoneRow focused onClose={onClose} />
       </Dialog>
     );
   }

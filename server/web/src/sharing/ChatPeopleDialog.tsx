@@ -1,6 +1,6 @@
 import type { ChatDetail, Person } from "../api/types.ts";
 import { useMe } from "../auth/me.ts";
-import { Dialog } from "../ui/Dialog.tsx";
+import { Dialog, DoneRow } from "../ui/Dialog.tsx";
 import { describePayers } from "./payers.ts";
 import { PersonList } from "./PersonList.tsx";
 
@@ -30,11 +30,7 @@ export function ChatPeopleDialog({ chat, onClose }: { chat: ChatDetail; onClose:
             .join(" · ")
         }
       />
-      <div className="button-row">
-        <button type="button" className="button primary" onClick={onClose} data-autofocus>
-          Done
-        </button>
-      </div>
+      <DoneRow focused onClose={onClose} />
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 import type { Trigger } from "../api/types.ts";
 import { Copyable } from "../ui/Copyable.tsx";
-import { Dialog } from "../ui/Dialog.tsx";
+import { Dialog, DoneRow } from "../ui/Dialog.tsx";
 import { WithCode } from "../ui/WithCode.tsx";
 
 const SIGNING =
@@ -27,11 +27,7 @@ export function WebhookDialog({ trigger: { url, secret }, onClose }: { trigger: 
             : "It was shown only once. If it is lost, add another trigger."}
         </p>
       </div>
-      <div className="button-row">
-        <button type="button" className="button primary" onClick={onClose}>
-          Done
-        </button>
-      </div>
+      <DoneRow onClose={onClose} />
     </Dialog>
   );
 }

@@ -20,3 +20,14 @@ export function Dialog({ title, className = "", children, ...props }: Props) {
     </Modal>
   );
 }
+
+/** The one button of a dialog that asks nothing. */
+export function DoneRow({ focused, onClose }: { focused?: boolean; onClose: () => void }) {
+  return (
+    <div className="button-row">
+      <button type="button" className="button primary" onClick={onClose} data-autofocus={focused}>
+        Done
+      </button>
+    </div>
+  );
+}

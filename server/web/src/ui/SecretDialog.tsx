@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Copyable } from "./Copyable.tsx";
-import { Dialog } from "./Dialog.tsx";
+import { Dialog, DoneRow } from "./Dialog.tsx";
 
 interface Props {
   title: string;
@@ -19,11 +19,7 @@ export function SecretDialog({ title, label, secret, onClose, children }: Props)
       {children}
       <Copyable label={label} text={secret} />
       <p className="hint">Copy it now: it is not shown again.</p>
-      <div className="button-row">
-        <button type="button" className="button primary" onClick={onClose}>
-          Done
-        </button>
-      </div>
+      <DoneRow onClose={onClose} />
     </Dialog>
   );
 }
