@@ -159,9 +159,9 @@ fn twenty_chats_land_once_each_through_a_kill_at_every_step() {
 
     chats.iter().for_each(|chat| drop(chat.ok("POST archive", Value::Null)));
     let is_empty = |folder| std::fs::read_dir(server.home().join(folder)).unwrap().next().is_none();
-    eventually("nothing to be left", || {
-        (server.workers().is_empty() && is_empty("copies") && is_empty("jobs")).then_some(())
-    });
+    eventually("no worker to be left", || server.workers().is_empty().then_some(()));
+    eventually("no copy to be left", || is_empty("copies").then_some(()));
+    eventually("no job to be left", || is_empty("jobs").then_some(()));
     assert!(
         !std::fs::read_to_string("/proc/mounts")
             .unwrap()

@@ -28,13 +28,20 @@ pub struct Subject<'a> {
 
 /// Dropping it has the reconciler remove the container and its files.
 pub struct Job {
-    app: App,
+    claim: Claim,
     worker: Arc<Worker>,
+}
+
+/// Made before the worker is, since a job can be given up while it is still starting.
+struct Claim {
+    app: App,
+    id: String,
 }
 
 impl Job {
     pub async fn start(app: &App, subject: Option<Subject<'_>>, place: Place, progress: &Progress) -> Result<Self> {
         let (id, about) = (new_id(), subject.as_ref());
+        let claim = Claim { app: app.clone(), id: id.clone() };
         let spec = Launch {
             place,
             copy: &app.home.jobs().join(&id),
@@ -47,7 +54,7 @@ impl Job {
         let worker = launch(app, spec, progress).await?;
         let (tree, services) = subject.map(|subject| (subject.tree, subject.services)).unzip();
         worker.order(Desired { tree, services, ..Default::default() });
-        Ok(Self { app: app.clone(), worker })
+        Ok(Self { claim, worker })
     }
 
     pub fn worker(&self) -> &Arc<Worker> {
@@ -55,7 +62,7 @@ impl Job {
     }
 
     pub fn folder(&self) -> PathBuf {
-        self.app.home.jobs().join(&self.worker.id)
+        self.claim.app.home.jobs().join(&self.worker.id)
     }
 
     pub async fn run(&self, command: &[&str], limit: Duration, watch: impl FnMut(&[u8])) -> Result<(i32, String)> {
@@ -64,14 +71,16 @@ impl Job {
 
     /// Ends the container, and returns its folder, for the caller to move what it wants to keep.
     pub async fn stop(&self) -> Result<PathBuf> {
-        self.app.runtime.remove(&self.worker.id).await?;
+        self.claim.app.runtime.remove(&self.worker.id).await?;
         Ok(self.folder())
     }
 }
 
-impl Drop for Job {
+impl Drop for Claim {
     fn drop(&mut self) {
-        self.app.workers.remove(&self.worker);
+        if let Some(worker) = self.app.workers.all().iter().find(|worker| worker.id == self.id) {
+            self.app.workers.remove(worker);
+        }
         self.app.reconciler.sweep_soon();
     }
 }

@@ -50,10 +50,8 @@ pub async fn launch(app: &App, launch: Launch<'_>, progress: &Progress) -> Resul
         worker.attachment(&*app.runtime).await?.map_err(anyhow::Error::msg).context("The worker did not start")
     };
     if let Err(error) = start.await {
-        if dismiss(app, &worker).await.is_err() && worker.chat().is_none() {
-            // No pass looks after a job, so the sweep must.
-            app.workers.remove(&worker);
-        }
+        // If this fails too, a later pass removes a chat's, and the sweep a job's.
+        let _ = dismiss(app, &worker).await;
         return Err(error);
     }
     Ok(worker)
