@@ -71,6 +71,7 @@ await drive({ ...SIZE, timezoneId: "Europe/Paris" }, async (page) => {
   await page.goto(at("/admin/load"));
   await page.getByRole("region", { name: "Memory" }).getByText(/\d+%/).waitFor();
   await page.getByRole("table").locator(`a[href="${chat}"]`).waitFor();
+  await page.getByRole("row", { name: /^RUN: curl.* \d+\.\d\d \d+ MB \d+ MB$/ }).waitFor();
   await checkAccessibility(page);
 
   await eventually(async () => (await api("GET", `${chat}/usage`)).total.output_tokens === 2000);
