@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
+use qrcode::QrCode;
+use qrcode::render::unicode::Dense1x2;
 use serde::Serialize;
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,14 @@ pub fn as_text(text: &str) -> String {
 /// For people, and so not part of a command's result.
 pub fn remark(text: &str) {
     eprintln!("{}", as_text(text));
+}
+
+pub fn qr_code(url: &str) -> Result<()> {
+    // Its own colours, since a camera needs dark on light whatever the terminal's theme.
+    for line in QrCode::new(url)?.render::<Dense1x2>().build().lines() {
+        eprintln!("\x1b[30;107m{line}\x1b[0m");
+    }
+    Ok(())
 }
 
 /// No, if there is nobody to ask.

@@ -9,12 +9,13 @@ use harness::browser::Chromium;
 use harness::{Runtime, Setup};
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const SLOW: [&str; 11] = [
+const SLOW: [&str; 12] = [
     "compare",
     "drafts",
     "eight-tabs",
     "far-behind",
     "frameworks",
+    "idle",
     "long-chat",
     "pauses",
     "plans",

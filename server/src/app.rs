@@ -15,7 +15,9 @@ use crate::copies::Snapshots;
 use crate::events::Log;
 use crate::gateway::{Fence, HostNetwork, Models};
 use crate::home::Home;
+use crate::http::Certificate;
 use crate::landing::Findings;
+use crate::life::{Stop, Visits};
 use crate::locks::Locks;
 use crate::memo::Memo;
 use crate::notifications::Pusher;
@@ -24,10 +26,10 @@ use crate::projects::Known;
 use crate::reconciler::Reconciler;
 use crate::runtime::{Runtime, Toolbox};
 use crate::secrets::Vault;
-use crate::serve::Stop;
 use crate::sign_in::SignIns;
 use crate::spend::Ledger;
 use crate::store::Store;
+use crate::telemetry::Telemetry;
 use crate::workers::Workers;
 
 pub type App = Arc<Parts>;
@@ -36,6 +38,9 @@ pub type App = Arc<Parts>;
 pub struct Parts {
     pub config: Config,
     pub home: Home,
+    pub certificate: Option<Certificate>,
+    pub telemetry: Arc<Telemetry>,
+    pub visits: Visits,
     pub store: Store,
     pub log: Log,
     pub tokens: Tokens,

@@ -8,12 +8,38 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use toyon_proto::api::LocalServer;
 
+/// The folders that hold people's work, and what each is.
+pub const WORK: [(&str, &str); 4] = [
+    ("projects", "the projects that were started in Toyon"),
+    ("sample", "the demo's project"),
+    ("chats", "a bare repository for each chat, with its branch"),
+    ("mirrors", "the history that those borrow"),
+];
+
+/// All else that a server keeps in its home.
+pub fn own_entries(root: &Path) -> Vec<PathBuf> {
+    let folders = ["copies", "jobs", "own-files", "runtime", "shared", "uploads"];
+    let files = [Home::SECRET_KEY, LocalServer::FILE, LocalServer::LOCK, "backup.db", "known_hosts"];
+    let names =
+        root.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let is_own = |name: &String| {
+        [Home::DATABASE, "toyon.schema-"].iter().any(|start| name.starts_with(start))
+            || folders.iter().chain(&files).any(|own| own == name)
+    };
+    let mut entries: Vec<_> = names.filter(is_own).map(|name| root.join(name)).collect();
+    entries.sort();
+    entries
+}
+
 pub struct Home {
     root: PathBuf,
     _lock: File,
 }
 
 impl Home {
+    pub const DATABASE: &str = "toyon.db";
+    pub const SECRET_KEY: &str = "secret.key";
+
     /// Creates it if need be, and keeps any other server out.
     pub fn claim(root: &Path) -> Result<Self> {
         let advice = || format!("Cannot use {}. Set TOYON_HOME to a folder of your own", root.display());
@@ -70,7 +96,7 @@ impl Home {
     }
 
     pub fn secret_key(&self) -> PathBuf {
-        self.root.join("secret.key")
+        self.root.join(Self::SECRET_KEY)
     }
 
     /// Each user's own configuration for agents, encrypted, in a file named by their id.
@@ -84,7 +110,12 @@ impl Home {
     }
 
     pub fn database(&self) -> PathBuf {
-        self.root.join("toyon.db")
+        self.root.join(Self::DATABASE)
+    }
+
+    /// The database's copy, while a backup is being taken.
+    pub fn backup_draft(&self) -> PathBuf {
+        self.root.join("backup.db")
     }
 
     pub fn mirror(&self, project: &str) -> PathBuf {

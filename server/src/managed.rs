@@ -1,59 +1,16 @@
-//! The machine's policy, which only root can change. It is read each time, so an edit needs no restart, but for `remote`.
+//! The machine's policy, as the server obeys it. Only `remote` needs a restart.
 
-use std::fs::{File, Metadata};
-use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
 use axum::Json;
 use ipnet::IpNet;
-use toyon_proto::api::{ManagedPolicy, Policy, RemoteAccess};
-use toyon_proto::jsonc;
+pub use toyon_install::policy::{read, refusal};
+use toyon_proto::api::{ManagedPolicy, RemoteAccess};
 
 use crate::auth::Actor;
 use crate::config::{Config, LOCAL_HOST};
 
-pub const FILE: &str = "/etc/toyon/policy.json";
 const TAILNETS: [&str; 2] = ["100.64.0.0/10", "fd7a:115c:a1e0::/48"];
-
-pub fn read() -> ManagedPolicy {
-    if Path::new(FILE).symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-        return ManagedPolicy { managed: false, policy: Policy::default(), problem: None };
-    }
-    let all_off = Policy {
-        updates: false,
-        deploy: false,
-        remote: RemoteAccess::Off,
-        agents: Some(Vec::new()),
-        custom_agents: false,
-        plan_sign_in: false,
-    };
-    match load() {
-        Ok(policy) => ManagedPolicy { managed: true, policy, problem: None },
-        Err(error) => ManagedPolicy { managed: true, policy: all_off, problem: Some(format!("{error:#}")) },
-    }
-}
-
-fn load() -> Result<Policy> {
-    let file = File::open(FILE).with_context(|| format!("{FILE} cannot be read"))?;
-    let is_roots = |about: Metadata| about.uid() == 0 && about.mode() & 0o022 == 0;
-    ensure!(
-        is_roots(file.metadata()?) && is_roots(Path::new(FILE).with_file_name("").metadata()?),
-        "{FILE} and its folder must belong to root, and be writable by nobody else"
-    );
-    let bytes = jsonc::read(file).with_context(|| format!("{FILE} cannot be read"))?;
-    Ok(jsonc::parse(FILE, &bytes)?.0)
-}
-
-/// `what` begins the sentence.
-pub fn refusal(what: &str) -> String {
-    match read().problem {
-        Some(problem) => format!("{what} is off, because this machine's policy is not valid: {problem}."),
-        None => format!("{what} is not allowed by this machine's policy, {FILE}. Ask whoever manages it."),
-    }
-}
 
 /// Keeps the server to its own machine, if its settings open it further than `remote` allows.
 pub fn confine(config: &mut Config) {
@@ -70,8 +27,11 @@ pub fn confine(config: &mut Config) {
     };
     if !is_allowed {
         tracing::error!("{} The server answers only on this machine.", refusal("The remote access in config.toml"));
-        (config.listen, config.host, config.front) =
-            (Ipv4Addr::LOCALHOST.into(), LOCAL_HOST.into(), Default::default());
+        (config.listen, config.host) = (Ipv4Addr::LOCALHOST.into(), LOCAL_HOST.into());
+        (config.front, config.tls) = Default::default();
+        let overruled = ["listen", "host", "front", "tls"];
+        config.sources.retain(|key, _| overruled.iter().all(|name| key.split('.').next() != Some(name)));
+        config.sources.extend(overruled.map(|key| (key.into(), toyon_install::policy::FILE.into())));
     }
 }
 

@@ -17,6 +17,10 @@ impl<V: Clone> Memo<V> {
         self.0.lock().expect("never poisoned").get(key).cloned()
     }
 
+    pub fn take(&self, key: &str) -> Option<V> {
+        self.0.lock().expect("never poisoned").remove(key)
+    }
+
     pub fn set(&self, key: &str, value: V) {
         let mut entries = self.0.lock().expect("never poisoned");
         if entries.len() >= MAX_ENTRIES {

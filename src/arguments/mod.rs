@@ -1,13 +1,16 @@
 mod chats;
 mod projects;
+mod server;
 mod team;
 
-use clap::{Args, Parser, Subcommand};
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
 use serde::de::DeserializeOwned;
-use toyon_proto::api::Overrides;
 
 pub use self::chats::*;
 pub use self::projects::*;
+pub use self::server::*;
 pub use self::team::*;
 
 /// Coding agents in containers on your own server, with live previews.
@@ -150,7 +153,40 @@ pub enum Command {
         #[arg(long, short)]
         follow: bool,
     },
+    /// Have systemd keep the server running
+    #[command(subcommand)]
+    Service(ServiceCommand),
+    /// Let other machines reach this server, through Caddy, Tailscale or a certificate
+    Remote(Remote),
+    /// Run a server somewhere else
+    #[command(subcommand)]
+    Deploy(DeployCommand),
+    /// Find what is wrong, and say how to fix it
+    Doctor {
+        /// Also find out why this chat's preview does not connect
+        chat: Option<String>,
+    },
+    /// Print the server's settings and their sources, without secrets
+    Config,
+    /// Write a backup of the running server, or restore one
+    Backup(Backup),
+    /// Install the release feed's latest version, and restart once turns have ended
+    Update {
+        /// Only say whether there is one
+        #[arg(long)]
+        check: bool,
+    },
+    /// Remove Toyon from this machine, keeping projects and branches
+    Uninstall {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
     #[command(hide = true)]
     DemoAgent,
     #[command(hide = true)]
@@ -189,22 +225,6 @@ pub enum AgentsCommand {
         #[arg(long)]
         dry_run: bool,
     },
-}
-
-#[derive(Args)]
-pub struct ServerFlags {
-    /// [default: 4141]
-    #[arg(long, env = "TOYON_PORT", value_name = "N")]
-    port: Option<u16>,
-    /// docker or bubblewrap [default: the first that works]
-    #[arg(long, env = "TOYON_RUNTIME", value_name = "NAME")]
-    runtime: Option<String>,
-}
-
-impl From<ServerFlags> for Overrides {
-    fn from(ServerFlags { port, runtime }: ServerFlags) -> Self {
-        Self { port, runtime }
-    }
 }
 
 /// Spelt as the API spells it.

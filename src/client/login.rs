@@ -1,8 +1,7 @@
 //! The other server that `toyon login` signed this terminal in to.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -15,10 +14,12 @@ pub struct Login {
 }
 
 fn file() -> Result<PathBuf> {
-    Ok(super::local::home()?.join("login.json"))
+    Ok(super::local::home()?.join(Login::FILE))
 }
 
 impl Login {
+    pub const FILE: &str = "login.json";
+
     pub fn load() -> Result<Option<Self>> {
         let file = file()?;
         let damaged = || format!("Cannot read {}. Delete it, and run `toyon login` again", file.display());
@@ -30,11 +31,8 @@ impl Login {
 
     /// Only its owner can read it.
     pub fn save(&self) -> Result<()> {
-        let home = super::local::home()?;
-        DirBuilder::new().recursive(true).mode(0o700).create(&home)?;
-        let draft = tempfile::NamedTempFile::new_in(home)?;
-        serde_json::to_writer(&draft, self)?;
-        Ok(draft.persist(file()?).map(drop)?)
+        super::local::create_home()?;
+        toyon_deploy::settings::write_privately(&file()?, &serde_json::to_string(self)?)
     }
 
     pub fn forget() -> Result<()> {

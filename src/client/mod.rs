@@ -12,7 +12,7 @@ use reqwest::{Method, RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, Lines};
-use toyon_proto::api::Problem;
+use toyon_proto::api::{Health, LocalServer, Problem};
 
 pub use follow::Follower;
 pub use login::Login;
@@ -66,6 +66,11 @@ impl Client {
         Self::new(&server.url, token.unwrap_or(server.token))
     }
 
+    /// As its owner.
+    pub fn of(server: &LocalServer) -> Result<Self> {
+        Self::new(&server.url, server.token.clone())
+    }
+
     pub fn new(url: &str, token: String) -> Result<Self> {
         let url = reqwest::Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"));
         let url = url.context("A server's address, as in TOYON_URL, must start with http:// or https://")?;
@@ -90,6 +95,11 @@ impl Client {
         let mut url = self.url.clone();
         url.path_segments_mut().expect("an HTTP URL").pop_if_empty().extend(["api", "v1"]).extend(path);
         self.http.request(method, url).bearer_auth(self.token.trim())
+    }
+
+    pub async fn health(&self) -> Result<Health> {
+        let request = self.http.get(self.url.join("/healthz")?).timeout(Duration::from_secs(30));
+        Ok(request.send().await?.error_for_status()?.json().await?)
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {

@@ -4,12 +4,12 @@ mod chat;
 mod credentials;
 mod events;
 mod exec;
+mod fly;
 mod land;
+mod manual;
 mod open;
 mod project;
 mod send;
-#[cfg(target_os = "linux")]
-mod serve;
 mod server;
 mod sharing;
 mod sign_in;
@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Arguments, Command, DeployCommand};
 use crate::client::Client;
 use crate::output::Output;
 
@@ -35,6 +35,7 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
     ensure!(location.is_none(), "Give either a project to open or a command, not both. See `toyon --help`.");
     match command {
         Command::Exec { id, command } => return exec::run(&Client::find()?, &id, command).await,
+        Command::Doctor { chat } => return server::doctor::doctor(output, chat).await,
         Command::Demo => open::demo(output).await,
         Command::Send(arguments) => send::run(&Client::find()?, output, arguments).await,
         Command::Chats => chat::list(&Client::find()?, output).await,
@@ -63,16 +64,25 @@ pub async fn run(Arguments { location, json, command }: Arguments) -> Result<Exi
         Command::Start(flags) => server::start(output, flags.into()).await,
         Command::Stop => server::stop(output).await,
         Command::Restart(flags) => server::restart(output, flags.into()).await,
-        Command::Logs { follow } => server::logs(follow).await,
+        Command::Logs { follow } => server::logs(follow),
+        Command::Service(command) => server::service(output, command).await,
+        Command::Remote(remote) => server::remote::run(output, remote).await,
+        Command::Deploy(DeployCommand::Fly(command)) => fly::run(output, command).await,
+        Command::Config => server::doctor::config(output).await,
+        Command::Backup(backup) => server::backup::run(output, backup).await,
+        Command::Update { check } => server::update::run(output, check).await,
+        Command::Uninstall { yes } => server::uninstall::run(output, yes).await,
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Manual { folder } => manual::pages(&folder),
         #[cfg(target_os = "linux")]
-        Command::Serve(flags) => serve::run(flags.into()).await,
+        Command::Serve(flags) => server::serve::run(flags.into()).await,
 
         #[cfg(target_os = "linux")]
         Command::DemoAgent => Ok(toyon_worker::demo::run().await?),
         #[cfg(target_os = "linux")]
         Command::LfsFilter => toyon_worker::lfs::filter(),
         #[cfg(not(target_os = "linux"))]
-        _ => anyhow::bail!("The server runs on Linux. Use one from here with `toyon login URL`."),
+        _ => anyhow::bail!("That takes Linux. Here, `toyon start` runs the server in a container."),
     }
     .map(|()| ExitCode::SUCCESS)
 }

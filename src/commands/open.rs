@@ -16,6 +16,9 @@ pub async fn project(output: Output, location: Option<String>) -> Result<()> {
     let location = location.or(repository.map(|folder| folder.to_string_lossy().into()));
     // Before anything starts, in case it is a mistyped command.
     let location = location.as_deref().map(project::resolve).transpose()?;
+    if let Some(location) = &location {
+        server::show_folder(location).await?;
+    }
     let client = connect().await?;
     if let Some(from) = location.clone().filter(|location| toyon_forge::parse_link(location).is_some()) {
         let new = NewChat { from: Some(from), ..NewChat::default() };
@@ -39,7 +42,7 @@ pub async fn demo(output: Output) -> Result<()> {
 
 async fn connect() -> Result<Client> {
     if !client::is_remote() {
-        server::ensure_running(Overrides::default()).await?;
+        server::ensure_running(Overrides { on_demand: true, ..Overrides::default() }).await?;
     }
     Client::find()
 }
@@ -56,8 +59,8 @@ async fn open(client: &Client, output: Output, project: Option<Project>, more: &
 
 fn show(output: Output, url: &str, value: &Value, summary: &str) -> Result<()> {
     // Over ssh, a terminal browser would use the link up.
-    let has_desktop =
-        cfg!(target_os = "macos") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    let has_desktop = cfg!(target_os = "macos")
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"].iter().any(|name| std::env::var_os(name).is_some());
     if has_desktop && !output.json && std::io::stdout().is_terminal() {
         let _ = open::that_detached(url);
     }

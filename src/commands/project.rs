@@ -14,7 +14,9 @@ use crate::output::{Output, remark, table};
 pub async fn run(client: &Client, output: Output, command: ProjectCommand) -> Result<()> {
     match command {
         ProjectCommand::Add { location, trunk, forge, forge_url } => {
-            let project = add(client, &NewProject { location: resolve(&location)?, trunk, forge, forge_url }).await?;
+            let location = resolve(&location)?;
+            super::server::show_folder(&location).await?;
+            let project = add(client, &NewProject { location, trunk, forge, forge_url }).await?;
             output.report(&project, describe)?;
             let settings: ProjectSettings = client.get(&["projects", &project.id, "settings"]).await?;
             if settings.source == SettingsSource::Guessed && !output.json {

@@ -3,8 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use qrcode::QrCode;
-use qrcode::render::unicode::Dense1x2;
 use reqwest::{Method, Url};
 use serde_json::json;
 use toyon_proto::api::{Attempt, ConfirmPairing, Newcomer, Pairing, PairingClaim, PairingOutcome, SignIn, SignedIn};
@@ -55,10 +53,7 @@ pub async fn logout(output: Output) -> Result<()> {
 pub async fn pair(client: &Client, output: Output) -> Result<()> {
     let Pairing { id, url, problem, .. } = client.post(&["pairings"], &()).await?;
     let (url, path) = (url.unwrap_or_default(), ["pairings", &id]);
-    // Its own colours, since a camera needs dark on light whatever the terminal's theme.
-    for line in QrCode::new(&url)?.render::<Dense1x2>().build().lines() {
-        eprintln!("\x1b[30;107m{line}\x1b[0m");
-    }
+    crate::output::qr_code(&url)?;
     remark(&format!("Scan that with the phone, or open this there:\n\n  {url}\n"));
     problem.inspect(|problem| remark(problem));
     let Newcomer { device, address, words } = loop {

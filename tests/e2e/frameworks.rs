@@ -13,13 +13,13 @@ fn check(fixture: &str, runtime: Runtime, prepare: impl FnOnce(&Repo)) {
     let repo = Repo::from_fixture(server.dir.path().join("app"), fixture);
     prepare(&repo);
     server.toyon(&["project", "add", repo.path()]).ok();
-    for wildcard in [true, false] {
-        server.write_home("config.toml", &format!("{}previews.wildcard = {wildcard}", server.config));
+    for by in ["name", "port"] {
+        server.write_home("config.toml", &format!("{}previews.by = '{by}'", server.config));
         server.toyon(&["restart"]).ok();
         let chats: Vec<Chat> = (0..2).map(|_| server.chat("SAY: hi")).collect();
         let link = server.toyon(&["start", "--json"]).json()["sign_in_url"].as_str().unwrap().to_owned();
         chromium.run(&server, &format!("{fixture}.mjs"), &link, |request| match request {
-            "chats" => json!({ "ids": [chats[0].id, chats[1].id], "byPort": !wildcard }).to_string(),
+            "chats" => json!({ "ids": [chats[0].id, chats[1].id], "byPort": by == "port" }).to_string(),
             command => chats[0].sh(command),
         });
         chats.iter().for_each(|chat| drop(chat.command("archive").ok()));

@@ -24,6 +24,7 @@ mod landing;
 mod limits;
 mod memory;
 mod network;
+mod operations;
 mod own_files;
 mod parts;
 mod pauses;

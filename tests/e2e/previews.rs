@@ -165,8 +165,8 @@ fn redirects_uploads_and_other_servers_work_through_one_origin() {
 
 #[test]
 fn the_longest_idle_preview_yields_its_port() {
-    let setup = Setup::new(need!(Runtime::bubblewrap())).with_config("previews.wildcard = false");
-    let server = setup.with_config("previews.ports = 3").start();
+    let setup = Setup::new(need!(Runtime::bubblewrap())).with_config("previews.by = 'port'");
+    let server = setup.with_config("previews.count = 3").start();
     let elsewhere = Repo::create(server.dir.path().join("elsewhere"), &[ECHO, RUN_ECHO]);
     server.toyon(&["project", "add", elsewhere.path()]).ok();
     let oldest = server.chat("SAY: hi");

@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+/// GitHub's apps need this name, and the three forges take any with a personal token.
+pub const USUAL_GIT_USERNAME: &str = "x-access-token";
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ForgeKind {

@@ -9,6 +9,7 @@ mod landing;
 mod notifications;
 mod people;
 mod projects;
+mod server;
 mod sign_in;
 mod triggers;
 
@@ -24,6 +25,7 @@ pub use self::landing::*;
 pub use self::notifications::*;
 pub use self::people::*;
 pub use self::projects::*;
+pub use self::server::*;
 pub use self::sign_in::*;
 pub use self::triggers::*;
 
@@ -37,40 +39,4 @@ pub fn word(value: &impl Serialize) -> String {
 pub struct Problem {
     /// The cause and the next step, for a person to read.
     pub error: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Health {
-    pub version: String,
-    pub runtime: String,
-}
-
-/// `server.json` in `TOYON_HOME`: how commands on the server's own machine find it.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct LocalServer {
-    pub url: String,
-    pub pid: u32,
-    /// The owner's.
-    pub token: String,
-    /// What it was started with, which a restart keeps.
-    pub overrides: Overrides,
-}
-
-/// Server settings from the environment and flags.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Overrides {
-    pub port: Option<u16>,
-    pub runtime: Option<String>,
-}
-
-impl LocalServer {
-    pub const FILE: &str = "server.json";
-    /// Locked for as long as a server runs.
-    pub const LOCK: &str = "server.lock";
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct StopServer {
-    /// Leave workers running, for a restart.
-    pub keep_workers: bool,
 }

@@ -46,6 +46,8 @@ impl Place {
 /// All of them are held here, so that a model request need not wait for the database.
 #[derive(Default)]
 pub struct Accounts {
+    /// How many stored ones the vault could not open.
+    pub unreadable: usize,
     held: RwLock<std::collections::BTreeMap<Place, Account>>,
     /// By provider, from the server's environment. They are for its owner's keys alone.
     owners_urls: HashMap<&'static str, String>,
@@ -61,11 +63,14 @@ impl Accounts {
             let place = Place::new(&user, provider, slot.0);
             match vault.unseal(&place.label(), sealed) {
                 Some(json) => accounts.hold(place, Some(serde_json::from_slice(&json)?)),
-                None => tracing::warn!(
-                    user,
-                    "a key for {} was stored under another secret.key, and is not used",
-                    provider.name
-                ),
+                None => {
+                    tracing::warn!(
+                        user,
+                        "a key for {} was stored under another secret.key, and is not used",
+                        provider.name
+                    );
+                    accounts.unreadable += 1;
+                }
             }
         }
         let variable =

@@ -147,6 +147,10 @@ impl Agent {
         self.about.providers.is_empty() || self.about.providers.contains_key(provider.id)
     }
 
+    pub fn is_scripted(&self) -> bool {
+        self.about.scripted
+    }
+
     pub fn steers(&self) -> bool {
         self.about.steering.is_some()
     }

@@ -111,6 +111,10 @@ impl FromRequestParts<App> for Actor {
         let protocols = header(SEC_WEBSOCKET_PROTOCOL).unwrap_or_default();
         let jwt = bearer.or_else(|| protocols.split(',').find_map(|name| name.trim().strip_prefix("bearer.")));
         let actor = Self::from_token(app, jwt.ok_or(Error::Unauthenticated)?.trim()).await?;
+        // A hidden tab keeps the first open, and a scraper asks for the second.
+        if !["/chat-updates", "/metrics"].contains(&parts.uri.path()) {
+            app.visits.note();
+        }
         Ok(Self { address: parts.extensions.get::<Peer>().map(|peer| peer.0), ..actor })
     }
 }

@@ -10,6 +10,8 @@ use crate::store::{Chat, Project};
 pub enum Action<'a> {
     /// Users, the network, shared keys and the server itself.
     Administer,
+    /// Read the server's metrics.
+    Monitor,
     /// Their own drafts, marks and notifications.
     Personalise,
     /// Their own keys, credentials, configuration and triggers.
@@ -51,7 +53,7 @@ impl Actor {
         let refusal = match action {
             Action::Personalise | Action::ManageSignIns => return Ok(()),
             _ if self.is_admin() => return Ok(()),
-            Action::Administer => "Only an admin can do that. Ask one.",
+            Action::Administer | Action::Monitor => "Only an admin can do that. Ask one.",
             _ if self.user.role == Role::Viewer => "Viewers can only read. Ask an admin to make you a member.",
             Action::Equip | Action::StartChat | Action::Approve => return Ok(()),
             Action::AddProject if self.user.all_projects => return Ok(()),
@@ -83,6 +85,7 @@ impl Actor {
     fn require_scope(&self, action: Action) -> Result<()> {
         let Some(scope) = self.scope else { return Ok(()) };
         let (least, refusal) = match action {
+            Action::Monitor => return Ok(()),
             // It would outlive the token.
             Action::ManageSignIns => {
                 return Err(Error::Forbidden("An API token cannot do that. Use a signed-in device."));

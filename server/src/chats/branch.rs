@@ -47,15 +47,17 @@ pub async fn keep_in_checkouts(app: App) {
     let mut chats = std::pin::pin!(app.log.watch_chats());
     while let Some(chat) = chats.next().await {
         let status = &chat.status;
-        if status.checkpoint.is_some()
-            && status.turn.is_none()
-            && status.landing.is_none()
-            && status.sync.is_none()
-            && let Err(error) = show_in_checkout(&app, &chat).await
-        {
-            // Such as when the person has it out, or has committed on it. It is theirs then.
-            tracing::debug!(chat = chat.id, "its branch in the checkout was left as it is: {error}");
+        if status.checkpoint.is_some() && status.turn.is_none() && status.landing.is_none() && status.sync.is_none() {
+            offer_to_checkout(&app, &chat).await;
         }
+    }
+}
+
+pub async fn offer_to_checkout(app: &App, chat: &Chat) {
+    let _only_one = app.locks.lock("offer", &chat.id).await;
+    if let Err(error) = show_in_checkout(app, chat).await {
+        // Such as when the person has it out, or has committed on it. It is theirs then.
+        tracing::debug!(chat = chat.id, "its branch in the checkout was left as it is: {error}");
     }
 }
 

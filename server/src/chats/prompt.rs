@@ -44,6 +44,19 @@ pub fn write(message: &Message, news: &[Numbered]) -> link::Prompt {
     link::Prompt { message: message.id.clone(), text: parts.join("\n\n"), attachments: files }
 }
 
+/// For an agent that did not live to hear it.
+pub fn late_answer(card: &Event, answer: &str) -> Option<Attachment> {
+    let (asked, answer) = match card {
+        Event::PermissionRequested { title, options, .. } => {
+            let allows = options.iter().any(|option| option.id == answer && option.allows);
+            (title, if allows { "I allow it." } else { "I do not allow it." })
+        }
+        Event::QuestionAsked { text, .. } => (text, if answer == "null" { "I would rather not say." } else { answer }),
+        _ => return None,
+    };
+    Some(Attachment::Note { title: "You asked".into(), text: format!("{}\nMy answer: {answer}", fenced(asked)) })
+}
+
 /// What the agent is to do about it, and the details.
 pub fn failure(event: &Event) -> Option<(String, String)> {
     let resolve = |whose: &str, conflicts: &[String]| {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use toyon_proto::layout;
 
-use self::method::Method;
+pub use self::method::{Method, find as find_method};
 pub use self::snapshot::{Snapshot, Snapshots, collect, ensure, existing};
 use crate::app::App;
 use crate::ids::new_id;

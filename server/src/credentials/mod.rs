@@ -19,8 +19,6 @@ use crate::store::{CredentialRow, Project};
 
 /// In place of a user's id.
 pub const SHARED: &str = "";
-/// GitHub's apps need this name, and the three forges take any with a personal token.
-const USUAL_USERNAME: &str = "x-access-token";
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,7 +29,10 @@ pub enum Secret {
 
 impl Secret {
     pub fn token(username: Option<String>, token: String) -> Self {
-        Self::Token { username: username.filter(|name| !name.is_empty()).unwrap_or(USUAL_USERNAME.into()), token }
+        Self::Token {
+            username: username.filter(|name| !name.is_empty()).unwrap_or(toyon_proto::api::USUAL_GIT_USERNAME.into()),
+            token,
+        }
     }
 
     /// For an `Authorization` header.

@@ -10,6 +10,7 @@ use super::writer::{self, Append, Origin};
 use crate::error::Result;
 use crate::secrets;
 use crate::store::{Chat, NewChat, Role, Store, Stored};
+use crate::telemetry::Telemetry;
 
 /// A follower that falls further behind than this many commits reads from the database.
 const LIVE_COMMITS: usize = 32;
@@ -26,12 +27,14 @@ pub struct Log {
 struct Listeners {
     followers: Mutex<HashMap<String, broadcast::Sender<Arc<[Stored]>>>>,
     changes: broadcast::Sender<String>,
+    telemetry: Arc<Telemetry>,
 }
 
 impl Log {
-    pub fn start(store: Store) -> Self {
+    pub fn start(store: Store, telemetry: Arc<Telemetry>) -> Self {
         let (appends, queue) = mpsc::channel(MAX_APPENDS_PER_COMMIT);
-        let listeners = Arc::new(Listeners { followers: Mutex::default(), changes: broadcast::Sender::new(1024) });
+        let listeners =
+            Arc::new(Listeners { followers: Mutex::default(), changes: broadcast::Sender::new(1024), telemetry });
         tokio::spawn(commit_in_groups(store.clone(), queue, listeners.clone()));
         Self { store, appends, listeners }
     }
@@ -43,31 +46,30 @@ impl Log {
 
     /// All or none. Returns the last one's number.
     pub async fn append_all(&self, chat: &str, events: Vec<Event>) -> Result<u64> {
-        self.submit(Append { chat: chat.into(), origin: Origin::Server, events }).await
+        self.submit(Append::new(chat, Origin::Server, events)).await
     }
 
     /// For where nothing can be awaited. It keeps its place among other appends, unless the log is overloaded.
     pub fn append_soon(&self, chat: &str, event: Event) {
-        let append = Append { chat: chat.into(), origin: Origin::Server, events: vec![secrets::mask_event(event)] };
+        let append = Append::new(chat, Origin::Server, vec![secrets::mask_event(event)]);
         let _ = self.appends.try_send((append, oneshot::channel().0));
     }
 
     /// For what the control plane has verified on a worker's behalf. Refused if that worker is out of date.
     pub async fn append_for(&self, chat: &str, worker: &str, event: Event) -> Result<u64> {
-        self.submit(Append { chat: chat.into(), origin: Origin::For(worker.into()), events: vec![event] }).await
+        self.submit(Append::new(chat, Origin::For(worker.into()), vec![event])).await
     }
 
     /// Entries from `first` on, less those already stored or out of place. Returns the entry to acknowledge.
     pub async fn append_journal(&self, chat: &str, worker: &str, first: u64, events: Vec<Event>) -> Result<u64> {
-        self.submit(Append { chat: chat.into(), origin: Origin::Journal { worker: worker.into(), first }, events })
-            .await
+        self.submit(Append::new(chat, Origin::Journal { worker: worker.into(), first }, events)).await
     }
 
     /// Makes a chat from the first `last_seq` events of another, then `forked`.
     pub async fn fork(&self, chat: &NewChat<'_>, from: &str, last_seq: u64, forked: Event) -> Result<()> {
         let mut writing = self.store.write().await?;
         writing.copy_chat(chat, from, last_seq).await?;
-        let append = Append { chat: chat.id.into(), origin: Origin::Server, events: vec![forked] };
+        let append = Append::new(chat.id, Origin::Server, vec![forked]);
         let written = writer::write(&mut writing, append).await?;
         writing.commit().await?;
         self.listeners.tell(written).map(drop)
@@ -129,6 +131,8 @@ impl Log {
 
 impl Listeners {
     fn tell(&self, written: writer::Written) -> Result<u64> {
+        let (cause, happenings) = written.happenings;
+        happenings.into_iter().for_each(|happening| self.telemetry.observe(&written.chat, &cause, happening));
         if !written.events.is_empty()
             && let Some(followers) = self.followers.lock().expect("never poisoned").get(&written.chat)
         {

@@ -53,6 +53,10 @@ pub mod subject {
 
     pub const OFFERS: &str = "offers";
 
+    pub fn server(name: &str) -> String {
+        format!("server {}", toyon_proto::text::one_line(name, 100))
+    }
+
     pub(super) fn of(event: &Event) -> Option<String> {
         let subject = match event {
             Event::TurnStarted { .. } | Event::TurnEnded { .. } => "turn",
@@ -69,7 +73,7 @@ pub mod subject {
             Event::Worker { state: WorkerState::Lost | WorkerState::Failed, .. } => "worker gone",
             Event::Worker { .. } => "worker",
             Event::Command { .. } => "command",
-            Event::Server { name, .. } => return Some(format!("server {}", toyon_proto::text::one_line(name, 100))),
+            Event::Server { name, .. } => return Some(server(name)),
             Event::Check { .. } => "check",
             Event::LandingStarted { .. }
             | Event::Landed { .. }

@@ -2,17 +2,27 @@
 
 use std::collections::HashMap;
 
+use opentelemetry::Context;
 use toyon_proto::event::{Event, Numbered};
 
 use super::{key, subject};
 use crate::audit;
 use crate::error::{Error, Result};
 use crate::store::{Stored, Writing, now};
+use crate::telemetry::Happening;
 
 pub struct Append {
     pub chat: String,
     pub origin: Origin,
     pub events: Vec<Event>,
+    /// The span in which it was asked for.
+    cause: Context,
+}
+
+impl Append {
+    pub fn new(chat: &str, origin: Origin, events: Vec<Event>) -> Self {
+        Self { chat: chat.into(), origin, events, cause: Context::current() }
+    }
 }
 
 pub enum Origin {
@@ -25,12 +35,21 @@ pub struct Written {
     pub chat: String,
     pub events: Vec<Stored>,
     pub status_changed: bool,
+    pub happenings: (Context, Vec<Happening>),
     pub result: Result<u64>,
 }
 
 pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Written> {
-    let Append { chat, origin, mut events } = append;
-    let nothing = |result| Ok(Written { chat: chat.clone(), events: Vec::new(), status_changed: false, result });
+    let Append { chat, origin, mut events, cause } = append;
+    let nothing = |result| {
+        Ok(Written {
+            chat: chat.clone(),
+            events: Vec::new(),
+            status_changed: false,
+            happenings: Default::default(),
+            result,
+        })
+    };
     let refuse = |refusal: &str| nothing(Err(Error::Conflict(refusal.into())));
     let (mut last_seq, before) = writing.head(&chat).await?;
 
@@ -52,7 +71,7 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
 
     let (mut status, at) = (before.clone(), now());
     let (mut rows, mut subjects, mut is_activity) = (Vec::new(), HashMap::new(), false);
-    let (mut entries, mut sharing) = (Vec::new(), Vec::new());
+    let (mut entries, mut sharing, mut happenings) = (Vec::new(), Vec::new(), Vec::new());
     for event in events {
         let key = key::of(&event);
         if let (Some(key), None) = (&key, acknowledge)
@@ -67,6 +86,7 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
             Err(refusal) => return refuse(refusal),
         }
         entries.extend(entry);
+        happenings.extend(Happening::of(&event));
         if matches!(event, Event::Shared { .. } | Event::TakenOver { .. }) {
             sharing.push(event.clone());
         }
@@ -105,6 +125,7 @@ pub async fn write(writing: &mut Writing, append: Append) -> sqlx::Result<Writte
         chat,
         events,
         status_changed: status != before || !sharing.is_empty(),
+        happenings: (cause, happenings),
         result: Ok(acknowledge.unwrap_or(last_seq)),
     })
 }

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toyon_proto::api::{Access, Outbound};
 
 /// From IANA's registries of special-purpose addresses, and multicast.
@@ -30,8 +30,8 @@ const NOT_GLOBAL: [&str; 18] = [
 ];
 
 /// A destination that is open whatever its address.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub enum Allowed {
     Host { name: String, port: Option<u16> },
     Network(IpNet),
@@ -40,6 +40,16 @@ pub enum Allowed {
 /// An address is a network of one.
 pub fn parse_network(text: &str) -> Option<IpNet> {
     text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok()
+}
+
+impl From<Allowed> for String {
+    fn from(allowed: Allowed) -> Self {
+        match allowed {
+            Allowed::Host { name, port: None } => name,
+            Allowed::Host { name, port: Some(port) } => format!("{name}:{port}"),
+            Allowed::Network(network) => network.to_string(),
+        }
+    }
 }
 
 impl TryFrom<String> for Allowed {

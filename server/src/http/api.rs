@@ -1,14 +1,13 @@
 //! Puts the API together, and describes it.
 
-use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use axum::middleware::{Next, from_fn};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use toyon_proto::api::{AuditKind, Health, Notification, Problem, StopServer, TerminalNews, TerminalSize};
+use toyon_proto::api::{AuditKind, Health, Notification, Problem, TerminalNews, TerminalSize};
 use toyon_proto::settings;
 use tracing::Instrument;
 use utoipa::OpenApi;
@@ -18,13 +17,11 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::app::App;
-use crate::auth::{Action, Actor};
 use crate::budget::load;
-use crate::error::{Error, Result};
-use crate::serve::Stop;
+use crate::error::Error;
 use crate::{
-    accounts, agents, audit, chats, code, credentials, gateway, landing, managed, notifications, people, preview,
-    projects, pulls, search, sign_in, spend, triggers, uploads,
+    accounts, agents, audit, backup, chats, code, credentials, doctor, gateway, landing, life, managed, notifications,
+    people, preview, projects, pulls, search, sign_in, spend, telemetry, triggers, uploads,
 };
 
 const MAX_BODY_BYTES: usize = 2 << 20;
@@ -55,7 +52,9 @@ fn documented_routes() -> OpenApiRouter<App> {
         .merge(uploads::routes())
         .merge(search::routes())
         .merge(notifications::routes::routes())
-        .routes(routes!(stop_server));
+        .routes(routes!(doctor::examine_server))
+        .merge(backup::routes())
+        .merge(life::routes::routes());
     OpenApiRouter::with_openapi(Root::openapi()).nest("/api/v1", routes)
 }
 
@@ -76,11 +75,10 @@ pub fn openapi() -> utoipa::openapi::OpenApi {
     document
 }
 
-pub fn router() -> Router<App> {
+pub fn router(app: &App) -> Router<App> {
     let unknown = async || Error::NotFound("There is no such route. /api/v1/openapi.json lists them.".into());
     Router::from(documented_routes())
         .merge(chats::git_http::routes())
-        .route("/healthz", get(health))
         .route("/api/v1/openapi.json", get(async || Json(openapi())))
         .route(
             "/api/v1/settings.schema.json",
@@ -88,6 +86,9 @@ pub fn router() -> Router<App> {
         )
         .route("/api/{*rest}", any(unknown))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .route_layer(from_fn_with_state(app.clone(), telemetry::observe_request))
+        .route("/healthz", get(health))
+        .route("/metrics", get(telemetry::scrape))
         .layer(from_fn(run_to_completion))
         // After the layer, which would put its secret in the log.
         .route("/shared/{code}", get(preview::links::open))
@@ -118,20 +119,4 @@ async fn run_to_completion(request: Request, next: Next) -> Response {
 
 async fn health(State(app): State<App>) -> Json<Health> {
     Json(Health { version: env!("CARGO_PKG_VERSION").into(), runtime: app.runtime.name().into() })
-}
-
-/// Stop the server
-///
-/// The connection closes when it has stopped.
-#[utoipa::path(post, path = "/server/stop", responses((status = ACCEPTED)))]
-async fn stop_server(State(app): State<App>, actor: Actor, Json(request): Json<StopServer>) -> Result<Response> {
-    actor.may(Action::Administer)?;
-    let stop = if request.keep_workers { Stop::KeepWorkers } else { Stop::WithWorkers };
-    let body = futures::stream::once(async move {
-        // The response's head is sent when its body first has to wait.
-        tokio::task::yield_now().await;
-        let _ = app.stop.send(stop);
-        std::future::pending::<std::io::Result<String>>().await
-    });
-    Ok((StatusCode::ACCEPTED, Body::from_stream(body)).into_response())
 }

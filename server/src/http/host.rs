@@ -1,12 +1,14 @@
 //! Tells the app from previews, and both from names that are not this server's.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 
-use axum::extract::FromRequestParts;
-use axum::http::HeaderMap;
+use axum::extract::{FromRequestParts, Query};
 use axum::http::header::HOST;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
 
 use crate::app::App;
 use crate::config::Config;
@@ -17,7 +19,7 @@ pub struct Host {
     pub name: String,
     /// As the client sees it.
     pub port: u16,
-    /// The chat whose preview this is. Absent for the app.
+    /// What a preview has before the server's own name.
     pub preview: Option<String>,
 }
 
@@ -44,6 +46,14 @@ impl Host {
         Ok(Self { scheme, port: authority.port_u16().unwrap_or(usual_port), preview, name })
     }
 
+    /// What people type to reach it from elsewhere, if they can.
+    pub fn public(config: &Config) -> Option<Self> {
+        let url = config.front.url.as_ref();
+        let scheme = url.map_or(config.own_scheme(), |url| if url.scheme() == "https" { "https" } else { "http" });
+        let port = url.and_then(url::Url::port_or_known_default).or(config.tls.as_ref().map(|_| config.port))?;
+        Some(Self { scheme, name: config.host.clone(), port, preview: None })
+    }
+
     pub fn origin(&self) -> String {
         origin(self.scheme, &self.name, self.port)
     }
@@ -57,6 +67,15 @@ impl Host {
     pub fn app_url(&self, config: &Config) -> String {
         if self.is_loopback() || config.front.url.is_some() { config.app_url(self.port) } else { self.origin() }
     }
+}
+
+/// Only a bounded set of names does, or a stranger could use up the week's certificates.
+pub fn deserves_certificate(config: &Config, uri: &Uri) -> Response {
+    let name = Query::<HashMap<String, String>>::try_from_uri(uri).ok().and_then(|mut query| query.remove("domain"));
+    let name = name.unwrap_or_default().to_ascii_lowercase();
+    let is_in_pool = |(label, rest)| rest == config.host && crate::preview::pool_slot(config, label).is_some();
+    let is_own = name == config.host || name.split_once('.').is_some_and(is_in_pool);
+    if is_own { StatusCode::OK } else { StatusCode::NOT_FOUND }.into_response()
 }
 
 /// As a browser spells it.

@@ -1,51 +1,47 @@
 //! The server's port: the API, the web app and previews.
 
 mod api;
+mod connections;
 pub mod csv;
 mod front;
 mod host;
 pub mod relay;
 mod stream;
+mod tls;
 pub mod web;
 
-use std::convert::Infallible;
-use std::time::Duration;
-
-use axum::body::Body;
 use axum::extract::Request;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::response::{IntoResponse, Response};
-use axum::serve::Listener;
-use futures::FutureExt;
-use hyper::body::Incoming;
-use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
 use tower::ServiceExt;
 use tower_http::compression::CompressionLayer;
 
 pub use api::openapi;
+pub use connections::serve_with;
 pub use front::Peer;
 pub use host::{Host, origin};
 pub use stream::{HEARTBEAT, Transport, accept};
+pub use tls::Certificate;
 
 use crate::app::App;
-use crate::preview::{self, Address};
+use crate::preview;
 
-/// For a request's head, and so for an idle connection. A front keeps its own for up to two minutes, and must close first.
-const HEAD_LIMIT: Duration = Duration::from_secs(150);
+/// Caddy asks here before it gets a certificate for a name.
+const ASK_PATH: &str = "/tls/ask";
 
 pub async fn serve(app: App, listener: TcpListener) {
-    let own_routes = api::router().fallback(web::serve).layer(CompressionLayer::new()).with_state(app.clone());
+    let own_routes = api::router(&app).fallback(web::serve).layer(CompressionLayer::new()).with_state(app.clone());
     let served = app.clone();
     let by_host = move |mut request: Request, peer: Peer| {
         let (app, own_routes) = (app.clone(), own_routes.clone());
         async move {
             match Host::read(&app.config, request.headers()) {
-                Ok(Host { preview: Some(chat), scheme, port, .. }) => {
-                    preview::serve(&app, Address::by_name(&app.config, chat, scheme, port), request).await
-                }
+                Ok(host) if preview::is_at(&app.config, &host) => preview::serve_at(&app, host, request).await,
+                // A front calls it by any name that reaches it.
+                _ if request.uri().path() == ASK_PATH => host::deserves_certificate(&app.config, request.uri()),
                 Ok(_) => {
                     request.extensions_mut().insert(peer);
                     own_routes.oneshot(request).await.into_response()
@@ -55,27 +51,6 @@ pub async fn serve(app: App, listener: TcpListener) {
         }
     };
     serve_with(served, listener, by_host).await;
-}
-
-pub async fn serve_with<F>(
-    app: App,
-    mut listener: TcpListener,
-    answer: impl Fn(Request, Peer) -> F + Clone + Send + 'static,
-) where
-    F: Future<Output = Response> + Send + 'static,
-{
-    let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_LIMIT);
-    loop {
-        let (stream, sender) = Listener::accept(&mut listener).await;
-        let _ = stream.set_nodelay(true);
-        let (app, answer, http) = (app.clone(), answer.clone(), http.clone());
-        let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
-            let peer = front::peer(&app.config.front, sender.ip(), request.headers_mut());
-            answer(request.map(Body::new), peer).map(Ok::<_, Infallible>)
-        });
-        tokio::spawn(async move { http.serve_connection(TokioIo::new(stream), service).with_upgrades().await });
-    }
 }
 
 /// What the first bytes say, if they are an image that runs no script.

@@ -15,7 +15,7 @@ use super::{Address, cookies, leases, links};
 use crate::app::App;
 use crate::auth::streams::{self, Checked};
 use crate::auth::{Action, Actor, Audience};
-use crate::config::Config;
+use crate::config::{Config, PreviewsBy};
 use crate::error::{Error, Result};
 use crate::http::Host;
 use crate::memo::Memo;
@@ -57,9 +57,14 @@ pub async fn entry_url(app: &App, pass: &str, chat: &Chat, host: &Host, framed_b
         let is_webkit = browser.contains("AppleWebKit/") && !browser.contains("Chrome/");
         host.name == app.config.host && !(is_webkit && host.name.ends_with(".localhost"))
     };
-    let address = match app.config.previews.wildcard && framed_by.is_none_or(is_same_site) {
-        true => Address::by_name(&app.config, chat.id.clone(), host.scheme, host.port),
-        false => Address::by_port(&app.config, host, leases::take(app, chat).await?),
+    let config = &app.config;
+    // A link that leaves this machine goes by the server's public name, however it was asked for.
+    let public = Host::public(config).filter(|_| framed_by.is_none() || leases::front_has_ports(config));
+    let host = public.as_ref().unwrap_or(host);
+    let address = match (config.previews.by, framed_by.is_none_or(is_same_site)) {
+        (PreviewsBy::Name, true) => Address::by_name(config, chat.id.clone(), host.scheme, host.port),
+        (PreviewsBy::Pool, true) => Address::in_pool(config, host, leases::take(app, chat).await?),
+        _ => Address::by_port(config, host, leases::take(app, chat).await?),
     };
     let ticket = app.tokens.sign(pass, Audience::PreviewTicket(address.audience()), TICKET_LIFETIME);
     Ok(format!("{}{ENTRY_PATH}?ticket={ticket}", address.origin))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::http::Uri;
 use axum::http::uri::PathAndQuery;
 
-use super::leases::Lease;
+use super::leases::{self, Lease};
 use crate::config::Config;
 use crate::http::{Host, origin};
 
@@ -20,7 +20,7 @@ pub struct Address {
     pub(super) origin: String,
     /// The app that may frame it.
     pub(super) app_origin: String,
-    /// Present if it is addressed by port.
+    /// Present if its port or its name is only lent to it.
     pub(super) lease: Option<Arc<Lease>>,
 }
 
@@ -34,13 +34,18 @@ pub struct Target {
 }
 
 impl Address {
-    pub fn by_name(config: &Config, chat: String, scheme: &str, port: u16) -> Self {
+    pub(super) fn by_name(config: &Config, chat: String, scheme: &str, port: u16) -> Self {
         Self {
             origin: origin(scheme, &format!("{chat}.{}", config.host), port),
             app_origin: origin(scheme, &config.host, port),
             chat,
             lease: None,
         }
+    }
+
+    pub(super) fn in_pool(config: &Config, host: &Host, lease: Arc<Lease>) -> Self {
+        let named = Self::by_name(config, leases::pool_name(config, lease.port), host.scheme, host.port);
+        Self { chat: lease.chat.clone(), lease: Some(lease), ..named }
     }
 
     pub(super) fn by_port(config: &Config, host: &Host, lease: Arc<Lease>) -> Self {

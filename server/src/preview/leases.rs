@@ -1,4 +1,4 @@
-//! Lends public ports to previews, for where no wildcard name reaches the server.
+//! Lends public ports to previews, or the names that go with them, for where each chat cannot have a name of its own.
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, RwLock};
 
 use axum::extract::Request;
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::Address;
 use crate::app::App;
+use crate::config::{Config, PreviewsBy};
 use crate::error::{Error, Result};
 use crate::http::{self, Host};
 use crate::ids::new_id;
@@ -27,13 +27,17 @@ pub struct Lease {
     pub ended: CancellationToken,
 }
 
-/// By port. Each of these ports is listened on.
+/// By port.
 #[derive(Default)]
 pub struct Leases(RwLock<HashMap<u16, Arc<Lease>>>);
 
 impl Leases {
     fn all(&self) -> Vec<Arc<Lease>> {
         self.0.read().expect("never poisoned").values().cloned().collect()
+    }
+
+    pub fn of(&self, port: u16) -> Option<Arc<Lease>> {
+        self.0.read().expect("never poisoned").get(&port).cloned()
     }
 
     fn grant(&self, LeaseRow { port, id, chat_id, project_id }: LeaseRow) -> Arc<Lease> {
@@ -96,7 +100,25 @@ pub async fn take(app: &App, chat: &Chat) -> Result<Arc<Lease>> {
     Ok(app.previews.leases.grant(row))
 }
 
+/// It then sends them all to the server's own port, and may listen on them at this very address.
+pub fn front_has_ports(config: &Config) -> bool {
+    config.front.url.is_some() && config.previews.by == PreviewsBy::Port
+}
+
+pub fn pool_name(config: &Config, port: u16) -> String {
+    format!("p{}", port - config.preview_ports().start + 1)
+}
+
+/// The port whose lease goes with that name.
+pub fn pool_slot(config: &Config, name: &str) -> Option<u16> {
+    config.preview_ports().find(|port| config.previews.by == PreviewsBy::Pool && pool_name(config, *port) == name)
+}
+
+/// Returns whether a preview can be reached under that lease.
 async fn listen(app: &App, port: u16) -> bool {
+    if front_has_ports(&app.config) {
+        return true;
+    }
     let Ok(listener) = TcpListener::bind(SocketAddr::new(app.config.listen, port)).await else { return false };
     let own = app.clone();
     tokio::spawn(http::serve_with(app.clone(), listener, move |request, _| answer(own.clone(), port, request)));
@@ -104,12 +126,11 @@ async fn listen(app: &App, port: u16) -> bool {
 }
 
 async fn answer(app: App, port: u16, request: Request) -> Response {
-    let lease = app.previews.leases.0.read().expect("never poisoned").get(&port).cloned();
-    match (Host::read(&app.config, request.headers()), lease) {
-        (Ok(host @ Host { preview: None, .. }), Some(lease)) => {
-            super::serve(&app, Address::by_port(&app.config, &host, lease), request).await
+    match Host::read(&app.config, request.headers()) {
+        Ok(host) => {
+            let lease = app.previews.leases.of(port).filter(|_| host.preview.is_none());
+            super::serve(&app, lease.map(|lease| Address::by_port(&app.config, &host, lease)), request).await
         }
-        (Err(refusal), _) => refusal.into_response(),
-        _ => super::plain(StatusCode::NOT_FOUND, "There is no preview here."),
+        Err(refusal) => refusal.into_response(),
     }
 }

@@ -22,18 +22,18 @@ use axum::response::{IntoResponse, Response};
 use toyon_proto::link::{Desired, Server};
 
 pub use self::access::entry_url;
-pub use self::address::Address;
-use self::address::Target;
-pub use self::leases::resume as resume_leases;
+use self::address::{Address, Target};
+pub use self::leases::{pool_slot, resume as resume_leases};
 use crate::app::App;
+use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::http::{relay, web};
+use crate::http::{Host, relay, web};
 use crate::store::Chat;
-use crate::workers::Workers;
+use crate::workers::{Worker, Workers};
 use crate::{projects, reconciler};
 
 /// The script that goes into every page.
-const SCRIPT_PATH: &str = "/__toyon/page.js";
+pub const SCRIPT_PATH: &str = "/__toyon/page.js";
 
 pub struct Previews {
     tunnels: tunnels::Tunnels,
@@ -60,12 +60,35 @@ pub async fn server_of(app: &App, chat: &Chat) -> Result<Option<String>> {
     }
 }
 
+pub fn shown_port(worker: &Worker) -> Option<u32> {
+    worker.read_orders(|orders| Some(shown(orders)?.port))?
+}
+
 fn shown(orders: &Desired) -> Option<&Server> {
     orders.services.as_ref()?.servers.iter().find(|server| server.shown)
 }
 
+/// Whether a request to the server's own port is for a preview.
+pub fn is_at(config: &Config, host: &Host) -> bool {
+    let is_lent = || host.name == config.host && config.preview_ports().contains(&host.port);
+    host.preview.is_some() || (leases::front_has_ports(config) && is_lent())
+}
+
+pub async fn serve_at(app: &App, mut host: Host, request: Request) -> Response {
+    let (config, leases) = (&app.config, &app.previews.leases);
+    let address = match host.preview.take() {
+        Some(label) => match pool_slot(config, &label) {
+            Some(port) => leases.of(port).map(|lease| Address::in_pool(config, &host, lease)),
+            None => Some(Address::by_name(config, label, host.scheme, host.port)),
+        },
+        None => leases.of(host.port).map(|lease| Address::by_port(config, &host, lease)),
+    };
+    serve(app, address, request).await
+}
+
 /// Rare steps are boxed, since every request pays to move the whole future.
-pub async fn serve(app: &App, address: Address, request: Request) -> Response {
+async fn serve(app: &App, address: Option<Address>, request: Request) -> Response {
+    let Some(address) = address else { return plain(StatusCode::NOT_FOUND, "There is no preview here.") };
     let result = match request.uri().path() {
         access::ENTRY_PATH => Box::pin(access::enter(app, &address, &request.into_parts().0)).await,
         SCRIPT_PATH => Ok(web::page_script()),
@@ -83,6 +106,10 @@ pub async fn serve(app: &App, address: Address, request: Request) -> Response {
 async fn forward(app: &App, address: Address, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
     let visitor = access::admit(app, &address, &head).await?;
+    // Not what a page asks for by itself, which a hidden tab goes on doing.
+    if head.headers.get("sec-fetch-user").is_some() {
+        app.visits.note();
+    }
     let mut request = Request::from_parts(head, body);
     let worker = match app.workers.of_chat(&address.chat) {
         Some(worker) => worker,
@@ -90,7 +117,7 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
     };
     reconciler::use_servers(app, &worker).await;
     let no_page = || Error::NotFound("This chat has no page. Add a `run` command to the project's toyon.json.".into());
-    let shown_port = worker.read_orders(|orders| Some(shown(orders)?.port)).flatten().ok_or_else(no_page)?;
+    let shown_port = shown_port(&worker).ok_or_else(no_page)?;
     let target = Target::of(request.uri(), shown_port as u16);
 
     if !visitor.can_drive {

@@ -87,11 +87,11 @@ pub fn create_bare(folder: &Path) -> std::io::Result<()> {
     std::fs::write(folder.join("HEAD"), "ref: refs/heads/trunk\n")
 }
 
-pub async fn require_git() -> anyhow::Result<()> {
+pub async fn require_git() -> anyhow::Result<String> {
     let (major, minor) = OLDEST_VERSION;
     let advice = format!("Toyon needs git {major}.{minor} or later. Install it, then start again");
     let text = Repo::at("/").git(["version"]).text().await.context(advice.clone())?;
     let version: Vec<u32> = text.split([' ', '.']).filter_map(|part| part.parse().ok()).collect();
     ensure!(version >= vec![major, minor], "{advice}; this is {text}.");
-    Ok(())
+    Ok(text)
 }

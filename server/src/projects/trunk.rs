@@ -14,7 +14,7 @@ use crate::credentials::Acting;
 use crate::error::Result;
 use crate::store::Project;
 
-pub(super) const REFERENCE: &str = "refs/heads/trunk";
+pub const REFERENCE: &str = "refs/heads/trunk";
 
 #[derive(Clone)]
 pub struct Trunk {

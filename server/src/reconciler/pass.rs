@@ -19,7 +19,7 @@ pub fn has_business(chat: &Chat) -> bool {
     let status = &chat.status;
     let unfinished =
         status.handover.is_some() || status.check.running.is_some() || status.archive == Archive::Requested;
-    unfinished || status.has_worker() || status.needs_worker()
+    unfinished || status.turn.is_some() || status.has_worker() || status.needs_worker()
 }
 
 pub fn is_current(worker: &Worker, chat: &Chat) -> bool {
@@ -51,7 +51,9 @@ pub async fn run(app: &App, id: &str) -> Result<()> {
 
 async fn without_worker(app: &App, chat: &Chat, woken: bool) -> Result<()> {
     let status = &chat.status;
-    if app.reconciler.is_winding_down() {
+    if status.turn.as_ref().is_some_and(|turn| turn.stopping || status.worker == WorkerState::Failed) {
+        app.log.append_all(&chat.id, stop::end_turn(chat, None)).await.map(drop)
+    } else if app.reconciler.is_winding_down() {
         Ok(())
     } else if status.needs_worker() || (woken && status.archive == Archive::No) {
         start::worker(app, chat, woken).await
@@ -67,24 +69,28 @@ async fn without_worker(app: &App, chat: &Chat, woken: bool) -> Result<()> {
 async fn with_worker(app: &App, chat: &Chat, worker: &Arc<Worker>) -> Result<()> {
     let status = &chat.status;
     if status.worker == WorkerState::Failed {
-        return Ok(workers::dismiss(app, worker).await?);
+        workers::dismiss(app, worker).await?;
+        return without_worker(app, chat, false).await;
     }
     if !is_current(worker, chat) {
         workers::dismiss(app, worker).await?;
         return start::worker(app, chat, true).await;
     }
-    let is_busy =
-        status.worker != WorkerState::Ready || status.turn.is_some() || status.sync.is_some() || status.shell.is_some();
+    let winding_down = app.reconciler.is_winding_down();
+    if winding_down && status.only_asks() && status.worker == WorkerState::Ready {
+        return stop::sleep(app, chat, worker).await;
+    }
+    let has_turn = status.turn.is_some() && !status.is_parked();
+    let is_busy = status.worker != WorkerState::Ready || has_turn || status.sync.is_some() || status.shell.is_some();
     // A spare is there to be warm, until its room is needed.
     let is_ending_turn = worker.read_orders(|orders| orders.turn.is_some()) == Some(true);
-    let has_work = status.is_working() || status.check.running.is_some();
+    let has_work = (status.is_working() && !status.is_parked()) || status.check.running.is_some();
     if is_busy || has_work || is_ending_turn || chat.role == Role::Spare {
         worker.touch();
     }
     if has_work && !status.is_stopping() {
         worker.set_yielding(false);
     }
-    let winding_down = app.reconciler.is_winding_down();
     // The next pass sends the turn, with the rest of the orders.
     if let Some(message) = status.next_message().filter(|_| !winding_down) {
         // Meanwhile a new worker gets on with its files and servers.

@@ -100,19 +100,8 @@ pub async fn record_loss(app: &App, id: &str, ending: &str, witnessed: bool) -> 
         .is_some_and(|paused| [PauseReason::Disk, PauseReason::UserMemory].contains(&paused.pause.reason))
     {
         // The pause has said why.
-        let stopped = chat.status.turn.as_ref().map(|_| Event::TurnEnded {
-            turn: chat.status.turns,
-            outcome: TurnOutcome::Stopped,
-            error: None,
-        });
-        return app
-            .log
-            .append_all(
-                id,
-                stopped.into_iter().chain([Event::Worker { state: WorkerState::Lost, reason: None }]).collect(),
-            )
-            .await
-            .map(drop);
+        let loss = Event::Worker { state: WorkerState::Lost, reason: None };
+        return app.log.append_all(id, [end_turn(&chat, None), vec![loss]].concat()).await.map(drop);
     }
     // Its successor would be given the same work, and might end the same way for ever.
     if witnessed && (chat.status.worker == WorkerState::Starting || chat.status.sync.is_some()) {
@@ -121,11 +110,17 @@ pub async fn record_loss(app: &App, id: &str, ending: &str, witnessed: bool) -> 
     if chat.role != Role::Chat {
         return app.log.append(id, ASLEEP).await.map(drop);
     }
-    let turn_end = chat.status.turn.is_some().then(|| Event::TurnEnded {
-        turn: chat.status.turns,
-        outcome: TurnOutcome::Failed,
-        error: Some(format!("{reason}\nThe files are kept. Send a message to carry on.")),
-    });
-    let loss = Event::Worker { state: WorkerState::Lost, reason: turn_end.is_none().then_some(reason) };
-    app.log.append_all(id, turn_end.into_iter().chain([loss]).collect()).await.map(drop)
+    // A turn that was waiting for a person, or had yet to be taken up again, has lost nothing.
+    let turn_end = match chat.status.open_cards().next().is_some() || chat.status.worker == WorkerState::Starting {
+        true => Vec::new(),
+        false => end_turn(&chat, Some(format!("{reason}\nThe files are kept. Send a message to carry on."))),
+    };
+    let loss = Event::Worker { state: WorkerState::Lost, reason: turn_end.is_empty().then_some(reason) };
+    app.log.append_all(id, [turn_end, vec![loss]].concat()).await.map(drop)
+}
+
+/// For a turn that has no worker to end it. Nothing if there is none.
+pub fn end_turn(chat: &Chat, error: Option<String>) -> Vec<Event> {
+    let outcome = if error.is_some() { TurnOutcome::Failed } else { TurnOutcome::Stopped };
+    Vec::from_iter(chat.status.turn.is_some().then_some(Event::TurnEnded { turn: chat.status.turns, outcome, error }))
 }

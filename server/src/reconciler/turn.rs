@@ -1,6 +1,8 @@
 //! A running turn, as its worker is told of it.
 
-use toyon_proto::event::Mode;
+use std::collections::BTreeMap;
+
+use toyon_proto::event::{Event, Mode};
 use toyon_proto::link;
 
 use crate::agents::Agent;
@@ -11,6 +13,9 @@ use crate::landing;
 use crate::projects::trunk;
 use crate::store::{Chat, Project, Stored};
 
+const CARRY_ON: &str = "The server stopped while you waited for my answer, which ended your commands. What you asked about \
+    has not been done. Carry on from there with my request, which was:";
+
 pub async fn orders(
     app: &App,
     chat: &Chat,
@@ -19,8 +24,23 @@ pub async fn orders(
     services: &link::Services,
     stop: bool,
 ) -> Result<Option<link::Turn>> {
-    let Some(turn) = &chat.status.turn else { return Ok(None) };
-    let message = chats::message(app, &chat.id, &turn.message).await?;
+    let Some(turn) = chat.status.turn.as_ref().filter(|_| !chat.status.is_parked()) else { return Ok(None) };
+    let mut message = chats::message(app, &chat.id, &turn.message).await?;
+    let (mut answers, mut granted) = (BTreeMap::new(), None);
+    for card in &turn.cards {
+        let Some(answer) = card.answer.clone() else { continue };
+        if turn.parked_at != Some(card.seq) {
+            answers.insert(card.id.clone(), answer);
+        } else if let Some(asked) = app.store.event_at(&chat.id, card.seq).await? {
+            message.attachments.extend(prompt::late_answer(&asked, &answer));
+            if let Event::PermissionRequested { title, .. } = asked {
+                granted = Some(link::Granted { command: title, option: answer });
+            }
+        }
+    }
+    if turn.parked_at.is_some() {
+        message.text = format!("{CARRY_ON}\n\n{}", message.text);
+    }
     let news: Vec<_> =
         app.store.events_at(&chat.id, &turn.news).await?.iter().map(Stored::read).collect::<Result<_, _>>()?;
     let mut steers = Vec::new();
@@ -41,7 +61,9 @@ pub async fn orders(
         stopping: turn.stopping
             || stop
             || agent.map_or(turn.mode != Mode::Auto, |agent| agent.require_mode(turn.mode).is_err()),
-        answers: turn.cards.iter().filter_map(|card| Some((card.id.clone(), card.answer.clone()?))).collect(),
+        answers,
+        granted,
+        cards_after: turn.parked_at.unwrap_or(0),
         context,
         steers,
     }))

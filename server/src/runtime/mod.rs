@@ -28,6 +28,9 @@ pub trait Runtime: Send + Sync {
     /// Whether `Spec::image` counts.
     fn has_images(&self) -> bool;
 
+    /// Whether it holds containers to their memory, CPU and processes.
+    fn can_limit(&self) -> bool;
+
     /// Gets the image if need be. The answer changes when the image does.
     async fn image_id(&self, image: Option<&str>, progress: &Progress) -> Result<String>;
 
@@ -158,31 +161,53 @@ fn write_etc(folder: &Path, files: &[(&str, &str)]) -> Result<Vec<Mount>> {
     files.iter().map(write).collect()
 }
 
+pub const DOCKER_ADVICE: &str =
+    "start Docker or Podman (DOCKER_HOST names its socket), and join the group that may use it";
+
+pub fn bubblewrap_advice() -> String {
+    let restriction = std::fs::read_to_string("/proc/sys/kernel/apparmor_restrict_unprivileged_userns");
+    match which::which("bwrap") {
+        // As Ubuntu has it since 24.04.
+        Ok(program) if restriction.is_ok_and(|value| value.trim() == "1") => format!(
+            "have AppArmor allow bubblewrap user namespaces: `echo 'abi <abi/4.0>, profile bwrap {} flags=(unconfined) \
+             {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`",
+            program.display()
+        ),
+        _ => "install bubblewrap 0.8 or later (`apt install bubblewrap`) and allow it user namespaces".into(),
+    }
+}
+
+pub async fn docker(config: &Config, folder: &Path, server_id: &str) -> Result<Box<dyn Runtime>> {
+    let engine = std::env::var("DOCKER_HOST").ok();
+    Ok(Box::new(Docker::connect(engine.as_deref(), &config.worker, &folder.join("docker"), server_id).await?))
+}
+
+pub async fn bubblewrap(config: &Config, folder: &Path) -> Result<Box<dyn Runtime>> {
+    Ok(Box::new(Bubblewrap::probe(&config.worker, &folder.join("bubblewrap")).await?))
+}
+
 /// The runtime that the settings name, or else the first that works. `folder` is for its own files.
 pub async fn connect(config: &Config, folder: &Path, server_id: &str) -> Result<Box<dyn Runtime>> {
-    const DOCKER_ADVICE: &str = "start Docker or Podman (DOCKER_HOST names its socket)";
-    const BUBBLEWRAP_ADVICE: &str =
-        "install bubblewrap 0.8 or later (`apt install bubblewrap`) and allow it user namespaces";
-    let docker = async || {
-        let engine = std::env::var("DOCKER_HOST").ok();
-        let runtime = Docker::connect(engine.as_deref(), &config.worker, &folder.join("docker"), server_id).await?;
-        anyhow::Ok(Box::new(runtime) as Box<dyn Runtime>)
-    };
-    let bubblewrap = async || {
-        anyhow::Ok(Box::new(Bubblewrap::probe(&config.worker, &folder.join("bubblewrap")).await?) as Box<dyn Runtime>)
-    };
-    match config.runtime.as_deref() {
-        Some("docker") => docker().await.map_err(|error| anyhow!("{error}. To go on, {DOCKER_ADVICE}.")),
-        Some("bubblewrap") => bubblewrap().await.map_err(|error| anyhow!("{error}. To go on, {BUBBLEWRAP_ADVICE}.")),
+    let (docker, bubblewrap) = (docker(config, folder, server_id), bubblewrap(config, folder));
+    let runtime = match config.runtime.as_deref() {
+        Some("docker") => docker.await.map_err(|error| anyhow!("{error}. To go on, {DOCKER_ADVICE}."))?,
+        Some("bubblewrap") => {
+            bubblewrap.await.map_err(|error| anyhow!("{error}. To go on, {}.", bubblewrap_advice()))?
+        }
         Some(other) => bail!("There is no runtime \"{other}\". Choose docker or bubblewrap."),
-        None => match docker().await {
-            Ok(runtime) => Ok(runtime),
-            Err(no_engine) => bubblewrap().await.map_err(|no_sandbox| {
+        None => match docker.await {
+            Ok(runtime) => runtime,
+            Err(no_engine) => bubblewrap.await.map_err(|no_sandbox| {
                 anyhow!(
                     "Chats need a container to run in, and there is none.\n  {no_engine}.\n  {no_sandbox}.\n\
-                     Either {DOCKER_ADVICE}, or {BUBBLEWRAP_ADVICE}."
+                     Either {DOCKER_ADVICE}, or {}.",
+                    bubblewrap_advice()
                 )
-            }),
+            })?,
         },
+    };
+    if !runtime.can_limit() {
+        tracing::warn!("workers have no memory, CPU or process limits here. See `toyon doctor`");
     }
+    Ok(runtime)
 }

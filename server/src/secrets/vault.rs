@@ -7,7 +7,7 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 const KEY_VARIABLE: &str = "TOYON_SECRET_KEY";
 
 /// Its key is not in the database, so a copy of that alone gives nothing away.
-pub struct Vault(RandomizedNonceKey);
+pub struct Vault(RandomizedNonceKey, String);
 
 impl Vault {
     /// With the key in the environment, or else the one in `file`, which it makes if need be.
@@ -22,10 +22,15 @@ impl Vault {
             }
             read => read.with_context(|| format!("Cannot read {}", file.display()))?,
         };
-        let key = hex::decode(text.trim().trim_start_matches('\u{feff}'))
-            .ok()
-            .and_then(|key| RandomizedNonceKey::new(&AES_256_GCM, &key).ok());
-        key.map(Self).with_context(|| format!("{KEY_VARIABLE}, or else {}, must be 64 hex digits", file.display()))
+        let text = text.trim().trim_start_matches('\u{feff}');
+        let key = hex::decode(text).ok().and_then(|key| RandomizedNonceKey::new(&AES_256_GCM, &key).ok());
+        key.map(|key| Self(key, text.into()))
+            .with_context(|| format!("{KEY_VARIABLE}, or else {}, must be 64 hex digits", file.display()))
+    }
+
+    /// As its file would hold it.
+    pub fn key(&self) -> &str {
+        &self.1
     }
 
     /// It opens only under the same `label`, so it cannot be passed off as somebody else's.

@@ -1,14 +1,14 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Reading;
 use crate::config::Config;
 use crate::store::Pricing;
 
 /// In dollars a million tokens, which is millionths of a dollar a token.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     input: f64,

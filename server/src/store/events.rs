@@ -87,6 +87,14 @@ impl Store {
         select.bind(chat).bind(MAX_SUBJECTS).fetch_all(&self.readers).await
     }
 
+    pub async fn latest_on(&self, chat: &str, subject: &str) -> Result<Option<Event>> {
+        let select = sqlx::query_scalar("SELECT seq FROM latest_events WHERE chat_id = ? AND subject = ?");
+        match select.bind(chat).bind(subject).fetch_optional(&self.readers).await? {
+            Some(seq) => self.event_at(chat, seq).await,
+            None => Ok(None),
+        }
+    }
+
     /// The latest event on `subject` in the project's newest copy that has one and runs `agent`.
     pub async fn latest_in_project(&self, project: &str, agent: &str, subject: &str) -> Result<Option<Stored>> {
         let select = query_as(

@@ -19,6 +19,7 @@ mod triggers;
 mod uploads;
 mod usage;
 mod users;
+mod whole;
 mod workers;
 
 use std::path::Path;
@@ -66,7 +67,7 @@ impl Store {
         let context = || format!("Cannot open the database {}", file.display());
         let writer =
             pool(1).idle_timeout(None).max_lifetime(None).connect_with(options.clone()).await.with_context(context)?;
-        sqlx::migrate!("../migrations").run(&writer).await.with_context(context)?;
+        whole::migrate(&writer, file, &sqlx::migrate!("../migrations")).await.with_context(context)?;
         let readers = pool(4).idle_timeout(Duration::from_mins(1)).connect_lazy_with(options.read_only(true));
         Ok(Self { readers, writer })
     }

@@ -174,8 +174,12 @@ impl Worker {
         *self.last_used.lock().expect("never poisoned") = Instant::now();
     }
 
+    pub fn runs_a_command(&self) -> bool {
+        self.commands_running.load(Ordering::Relaxed) > 0
+    }
+
     pub fn unused_for(&self) -> Duration {
-        if self.commands_running.load(Ordering::Relaxed) > 0 {
+        if self.runs_a_command() {
             self.touch();
         }
         self.last_used.lock().expect("never poisoned").elapsed()

@@ -84,6 +84,8 @@ fn every_route_admits_only_those_it_should() {
         server.chat_from(server.toyon_as(&owner, &["send", "--json", "--wait", "--agent", "scripted", "SAY: hi"]));
     let table = Table { chat, client: http(), cookie: format!("__toyon={}", server.token()) };
     table.try_strangers();
+    // So that a restart is refused, after its caller has been admitted.
+    server.write_home("config.toml", "broken");
 
     let admin = user("admin", "admin");
     let api_token = |scope| {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use chat::Chat;
 pub use components::{Runtime, program, skip};
 #[allow(unused_imports, reason = "the benchmarks use this harness too")]
-pub use process::{Helper, Ran, clean_command};
+pub use process::{Helper, Ran, clean_command, in_tests};
 pub use repo::Repo;
 pub use server::{KEY, Server, Setup, http};
 

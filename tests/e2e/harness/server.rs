@@ -52,7 +52,7 @@ impl Setup {
             env.insert("DOCKER_HOST".into(), engine);
         }
         let config =
-            "worker.base_image = 'toyon-test/node'\noutbound.public = false\npreviews.ports = 9\nspares = 0\n".into();
+            "worker.base_image = 'toyon-test/node'\noutbound.public = false\npreviews.count = 9\nspares = 0\n".into();
         let binary = std::env::var("TOYON_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_toyon").into()).into();
         let setup = Self {
             dir,
@@ -112,13 +112,17 @@ impl Setup {
         Self { shares_installs: false, ..self }
     }
 
+    pub fn with_own_binary(self) -> Self {
+        // Through `cp`: a file that this process had open for writing could not be run for a while.
+        clean_command("cp").arg(&self.binary).arg(self.dir.path()).status().unwrap();
+        Self { binary: self.dir.path().join("toyon"), ..self }
+    }
+
     /// As somebody other than root, whoever runs the tests.
     pub fn unprivileged(mut self) -> Self {
         if rustix::process::geteuid().is_root() {
             (self.user, self.shares_installs) = (Some(60998), false);
-            // Through `cp`: a file that this process had open for writing could not be run for a while.
-            clean_command("cp").arg(&self.binary).arg(self.dir.path()).status().unwrap();
-            self.binary = self.dir.path().join("toyon");
+            self = self.with_own_binary();
             fs::set_permissions(&self.dir, fs::Permissions::from_mode(0o755)).unwrap();
             self.give_away(self.dir.path());
         }
@@ -231,6 +235,12 @@ impl Server {
         let mut child = self.process.take().unwrap();
         child.kill().unwrap();
         child.wait().unwrap();
+    }
+
+    /// Until it has stopped by itself, with no error.
+    pub fn wait(&self) {
+        let status = eventually("its stop", || self.process.borrow_mut().as_mut().unwrap().try_wait().unwrap());
+        assert!(status.success());
     }
 
     pub fn output(&self) -> String {
@@ -351,7 +361,8 @@ impl Drop for Server {
         if !self.workers().is_empty() {
             self.toyon(&["start"]);
         }
-        self.toyon(&["stop"]);
+        // The program may have uninstalled itself.
+        let _ = self.command(&["stop"]).output();
         if let Some(mut child) = self.process.take() {
             let _ = (child.kill(), child.wait());
         }

@@ -14,7 +14,13 @@ pub async fn ask(worker: &Worker, in_auto: Option<String>, make: impl FnOnce(Str
     static CARDS: AtomicU64 = AtomicU64::new(1);
     static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 
-    let turn = worker.desired.borrow().turn.as_ref().filter(|turn| !turn.stopping)?.number;
+    let (turn, earlier) = worker
+        .desired
+        .borrow()
+        .turn
+        .as_ref()
+        .filter(|turn| !turn.stopping)
+        .map(|turn| (turn.number, turn.cards_after))?;
     let unasked = || {
         in_auto
             .clone()
@@ -28,7 +34,7 @@ pub async fn ask(worker: &Worker, in_auto: Option<String>, make: impl FnOnce(Str
     if let Some(answer) = unasked() {
         return Some(answer);
     }
-    let id = format!("{turn}.{}", CARDS.fetch_add(1, Ordering::Relaxed));
+    let id = format!("{turn}.{}", earlier + CARDS.fetch_add(1, Ordering::Relaxed));
     let (mut desired, mut make) = (worker.desired.subscribe(), Some(make));
     loop {
         let answer = {

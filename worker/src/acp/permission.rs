@@ -1,5 +1,7 @@
 //! Answers an agent's permission requests, by itself or through a card.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use agent_client_protocol::v1::schema::{
     PermissionOptionKind, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
     SelectedPermissionOutcome, ToolKind,
@@ -49,7 +51,11 @@ async fn choose(worker: &Worker, request: RequestPermissionRequest) -> Option<St
     });
     // A title may only describe a command, and it is the command that the person approves.
     let fields = &request.tool_call.fields;
-    let title = fields.raw_input.as_ref().and_then(|input| input["command"].as_str()).or(fields.title.as_deref());
+    let command = fields.raw_input.as_ref().and_then(|input| input["command"].as_str());
+    if let Some(option) = command.and_then(|command| granted_earlier(worker, command, &request)) {
+        return Some(option);
+    }
+    let title = command.or(fields.title.as_deref());
     card::ask(worker, in_auto, |id| {
         if let Some(call) = serde_json::to_value(&request.tool_call).ok().and_then(update::translate_call) {
             worker.transcript.add(call);
@@ -62,4 +68,12 @@ async fn choose(worker: &Worker, request: RequestPermissionRequest) -> Option<St
         }
     })
     .await
+}
+
+/// So that nobody has to answer twice because the server stopped meanwhile.
+fn granted_earlier(worker: &Worker, command: &str, request: &RequestPermissionRequest) -> Option<String> {
+    static USED: AtomicBool = AtomicBool::new(false);
+    let granted = worker.desired.borrow().turn.as_ref()?.granted.clone()?;
+    let is_on_offer = request.options.iter().any(|option| option.option_id.to_string() == granted.option);
+    (granted.command == command && is_on_offer && !USED.swap(true, Ordering::Relaxed)).then_some(granted.option)
 }

@@ -180,6 +180,7 @@ impl Status {
                     news: if is_command { Vec::new() } else { std::mem::take(&mut self.unheard) },
                     settled: self.checkpoint.clone(),
                     tree_before: self.checkpoint.as_ref().map(|checkpoint| checkpoint.tree.clone()),
+                    parked_at: None,
                 });
             }
             Event::PermissionRequested { id, title, options, .. } => {
@@ -298,7 +299,7 @@ impl Status {
             }
             Event::Archived => {
                 require(self.archive == Archive::Requested && !self.unsaved && !self.has_worker(), OUT_OF_ORDER)?;
-                require(self.landing.is_none(), OUT_OF_ORDER)?;
+                require(self.landing.is_none() && self.turn.is_none(), OUT_OF_ORDER)?;
                 (self.archive, self.shell) = (Archive::Done, None);
             }
             Event::ArchiveFailed { .. } => {
@@ -366,7 +367,12 @@ impl Status {
     }
 
     fn move_worker(&mut self, seq: u64, state: WorkerState) -> Result<(), Refusal> {
-        require(self.turn.is_none() && self.archive != Archive::Done, OUT_OF_ORDER)?;
+        let asking = self.open_cards().next().map(|card| card.seq);
+        let can_move = |turn: &Turn| match state {
+            WorkerState::Asleep | WorkerState::Lost if asking.is_some() => true,
+            _ => turn.parked_at.is_some() && (self.worker != WorkerState::Ready),
+        };
+        require(self.turn.as_ref().is_none_or(can_move) && self.archive != Archive::Done, OUT_OF_ORDER)?;
         match state {
             WorkerState::Ready => {
                 require(self.worker == WorkerState::Starting, OUT_OF_ORDER)?;
@@ -381,6 +387,9 @@ impl Status {
             WorkerState::Starting => {}
         }
         self.worker = state;
+        if let Some(turn) = self.turn.as_mut().filter(|_| matches!(state, WorkerState::Asleep | WorkerState::Lost)) {
+            turn.parked_at = asking.or(turn.parked_at);
+        }
         if !self.has_worker() && self.sync.is_none() {
             // Merely waking a chat must start neither a check nor a turn.
             self.move_on();
@@ -426,7 +435,7 @@ impl Status {
 
     /// A landing has no use for the chat's own worker.
     pub fn can_sleep(&self) -> bool {
-        let is_busy = self.is_working() || self.sync.is_some();
+        let is_busy = (self.is_working() && !(self.is_parked() && self.only_asks())) || self.sync.is_some();
         self.archive == Archive::No && !is_busy && self.check.running.is_none()
     }
 
@@ -443,9 +452,24 @@ impl Status {
         self.turn.iter().flat_map(|turn| &turn.cards).filter(|card| card.answer.is_none())
     }
 
+    /// Whether its turn waits for the answer to a card that an earlier worker put.
+    pub fn is_parked(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| self.open_cards().any(|card| Some(card.seq) == turn.parked_at))
+    }
+
+    /// Whether all that it does is wait for the answer to a card, which needs no worker.
+    pub fn only_asks(&self) -> bool {
+        self.open_cards().next().is_some() && self.shell.is_none()
+    }
+
     /// Whether something runs, or is about to.
     pub fn is_working(&self) -> bool {
         self.turn.is_some() || (!self.queue.is_empty() && self.paused.is_none()) || self.shell.is_some()
+    }
+
+    /// Whether anything goes on that needs no person.
+    pub fn is_under_way(&self) -> bool {
+        self.needs_worker() || self.landing.is_some() || self.check.running.is_some() || self.handover.is_some()
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -460,7 +484,9 @@ impl Status {
     pub fn needs_worker(&self) -> bool {
         let work = match self.archive {
             Archive::No => {
-                self.is_working() || self.sync.is_some() || (self.check.due.is_some() && self.check.is_asked)
+                (self.is_working() && !self.only_asks())
+                    || self.sync.is_some()
+                    || (self.check.due.is_some() && self.check.is_asked)
             }
             Archive::Requested => self.unsaved,
             Archive::Done => false,

@@ -142,7 +142,8 @@ proptest! {
             prop_assert!(status.approvals.len() <= 1, "one for each person");
             let busy = [status.turn.is_some(), status.landing.is_some(), status.sync.is_some()];
             prop_assert!(busy.iter().filter(|busy| **busy).count() <= 1, "one thing at a time: {:?}", status);
-            prop_assert!(status.turn.is_none() || status.worker == WorkerState::Ready);
+            prop_assert!(status.turn.as_ref().is_none_or(|turn| turn.parked_at.is_some() || status.worker == WorkerState::Ready));
+            prop_assert!(status.turn.is_none() || status.archive != Archive::Done);
             prop_assert!(status.paused.is_none() || status.turn.as_ref().is_none_or(|turn| turn.stopping));
             prop_assert!(status.plan.is_none() || status.queue.is_empty());
             prop_assert!(status.shell.is_none() || status.landing.is_none());

@@ -24,6 +24,9 @@ pub struct Turn {
     /// The latest checkpoint, leaving out those taken while the agent was at work.
     pub settled: Option<Checkpoint>,
     pub tree_before: Option<String>,
+    /// The card that was open when it last lost its worker. Another takes the turn up once that is answered.
+    #[serde(default)]
+    pub parked_at: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -28,6 +28,7 @@ use crate::accounts::providers;
 use crate::app::App;
 use crate::spend::{Meter, Tab};
 use crate::store::Role;
+use crate::telemetry::ModelCall;
 use crate::workers::Worker;
 use crate::{agents, mcp};
 
@@ -102,9 +103,11 @@ async fn forward(app: &App, worker: &Arc<Worker>, chat: &str, request: Request<I
             Tab::open(app, &chat, provider.id, place.slot == Slot::Plan, &estimate).await?.map_err(Trouble::Pause)?,
         ),
     };
+    let mut observed = ModelCall::start(&app.telemetry, &chat.id, provider.id, &estimate.model);
     let call = Call { provider, place, path, head, body };
     let reply = call.send(app, account).await.inspect_err(|_| tab.take().map_or((), Tab::waive))?;
     let (status, headers) = (reply.status(), upstream::passed_on(reply.headers()));
+    observed.status = Some(status);
     let mut chunks = reply.bytes_stream();
     let Some(mut tab) = tab else { return Ok((status, headers, Body::from_stream(chunks)).into_response()) };
 
@@ -114,6 +117,7 @@ async fn forward(app: &App, worker: &Arc<Worker>, chat: &str, request: Request<I
     let metered = async_stream::stream! {
         while let Some(chunk) = chunks.next().await {
             meter.take(chunk.as_deref().unwrap_or_default());
+            observed.count(meter.reading().tokens);
             if let Err(pause) = tab.note(meter.reading()) {
                 drop((chunks, tab));
                 Trouble::Pause(pause).report(&app, &worker).await;
@@ -123,6 +127,7 @@ async fn forward(app: &App, worker: &Arc<Worker>, chat: &str, request: Request<I
             yield chunk.map_err(std::io::Error::other);
         }
         meter.finish();
+        observed.count(meter.reading().tokens);
         let _ = tab.note(meter.reading());
     };
     Ok((status, headers, Body::from_stream(metered)).into_response())

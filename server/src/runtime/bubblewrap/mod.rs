@@ -61,9 +61,6 @@ impl Bubblewrap {
             "bubblewrap cannot start ({})",
             String::from_utf8_lossy(&output.stderr).trim()
         );
-        if !can_limit {
-            tracing::warn!("workers have no memory, CPU or process limits, because this user cannot make cgroups");
-        }
         Ok(runtime)
     }
 
@@ -100,6 +97,10 @@ impl Runtime for Bubblewrap {
 
     fn has_images(&self) -> bool {
         false
+    }
+
+    fn can_limit(&self) -> bool {
+        self.can_limit
     }
 
     async fn image_id(&self, _: Option<&str>, _: &Progress) -> Result<String> {

@@ -1,6 +1,7 @@
-//! Containers on a Docker or Podman engine that shares this machine's files.
+//! Containers on a Docker or Podman engine on this machine.
 
 mod image;
+mod paths;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -19,6 +20,7 @@ use bollard::query_parameters::{
 use futures::StreamExt;
 use toyon_proto::text::Tail;
 
+use self::paths::EnginePaths;
 use super::{Account, Mount, Progress, Runtime, Spec, Usage};
 use crate::config;
 use crate::locks::Locks;
@@ -32,6 +34,8 @@ pub struct Docker {
     server_id: String,
     account: Account,
     names: Vec<Mount>,
+    paths: EnginePaths,
+    can_limit: bool,
     image_locks: Locks,
 }
 
@@ -63,6 +67,8 @@ impl Docker {
         let account = if rootless { Account { uid: 0, gid: 0 } } else { Account::for_workers(settings) };
         let names = account.write_names(folder)?;
         Ok(Self {
+            paths: EnginePaths::find(&engine).await,
+            can_limit: [info.memory_limit, info.cpu_cfs_quota, info.pids_limit] == [Some(true); 3],
             engine,
             settings: settings.clone(),
             server_id: server_id.into(),
@@ -79,7 +85,13 @@ impl Docker {
     fn host_config(&self, spec: &Spec) -> HostConfig {
         let memory = i64::from(self.settings.memory_mb) << 20;
         HostConfig {
-            mounts: Some(spec.mounts.iter().chain(&self.names).map(describe_mount).collect()),
+            mounts: Some(
+                spec.mounts
+                    .iter()
+                    .chain(&self.names)
+                    .map(|mount| describe_mount(&self.paths.of_mount(mount)))
+                    .collect(),
+            ),
             network_mode: Some("none".into()),
             cap_drop: Some(vec!["ALL".into()]),
             security_opt: Some(vec!["no-new-privileges".into()]),
@@ -116,6 +128,10 @@ impl Runtime for Docker {
 
     fn has_images(&self) -> bool {
         true
+    }
+
+    fn can_limit(&self) -> bool {
+        self.can_limit
     }
 
     async fn image_id(&self, image: Option<&str>, progress: &Progress) -> Result<String> {

@@ -1,10 +1,16 @@
 import { createParser } from "eventsource-parser";
+import { createStore } from "../ui/store.ts";
 
 /** Two of the server's heartbeats, and some slack. */
 const SILENCE_LIMIT_MS = 35_000;
 const OPENING_LIMIT_MS = 10_000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
+
+/** Whether the server stops when it is idle. Any request may then start it again, and a hidden tab must make none. */
+export const stopsItself = createStore(false);
+/** Whether this tab is hidden, and has lost such a server. */
+export const resting = createStore(false);
 
 export interface Stream<Message> {
   /** Called for each connection, so that it can resume where the last one ended. */
@@ -57,6 +63,7 @@ export function keepOpen<Data>(stream: Stream<Data>): () => void {
   function connect() {
     disconnect();
     if (document.hidden && !stream.lastsWhileHidden) return;
+    if (document.hidden && stopsItself.get()) return resting.set(true);
     const socket = stream.open();
     const listening = new AbortController();
     const { signal } = listening;
@@ -84,6 +91,7 @@ export function keepOpen<Data>(stream: Stream<Data>): () => void {
     // What went wrong before says nothing of how things will be on return.
     failures = 0;
     stream.onReconnecting(false);
+    resting.set(false);
     if (!(document.hidden && stream.lastsWhileHidden)) connect();
   }
 

@@ -1628,6 +1628,83 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/server/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show whether the server stops itself, and what keeps it on
+         * @description Like any request but those for `/chat-updates` and `/metrics`, this counts as a visit.
+         */
+        get: operations["show_activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/server/backup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take a backup
+         * @description It holds every key and every chat. It is cut short if it fails, and a restore then refuses it.
+         */
+        post: operations["take_backup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/server/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take a checkpoint of every chat, and bring its branch up to that
+         * @description The answer lists the chats whose latest files could not be saved.
+         */
+        post: operations["save_all_chats"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/server/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Examine the server and its machine */
+        get: operations["examine_server"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/server/load": {
         parameters: {
             query?: never;
@@ -1637,6 +1714,43 @@ export interface paths {
         };
         /** Show the machine's load, and each chat's share */
         get: operations["show_load"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/server/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restart the server in place, with its program and `config.toml` as they are now. Turns carry on
+         * @description The connection closes when it has stopped.
+         */
+        post: operations["restart_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/server/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the settings in force and their sources, without secrets */
+        get: operations["list_settings"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2189,6 +2303,20 @@ export interface components {
             /** @description The last characters of a key. Null for a plan, and for a shared key unless the caller is an admin. */
             ending?: string | null;
             slot: components["schemas"]["Slot"];
+        };
+        Activity: {
+            /** @description What else keeps it from stopping itself. */
+            kept_on_by: components["schemas"]["KeptOnBy"][];
+            /**
+             * Format: int64
+             * @description How long it goes on with nothing to do and no visit. Null if it never stops itself.
+             */
+            stop_after_seconds?: number | null;
+            /**
+             * Format: int32
+             * @description How many turns, checks, landings, commands and installs are running.
+             */
+            working: number;
         };
         /** @description It resumes when `chat` has landed more than `landings` times. */
         After: {
@@ -2960,6 +3088,14 @@ export interface components {
             /** Format: int64 */
             used_mb: number;
         };
+        Finding: {
+            /** @description Null if there is nothing to do. */
+            fix?: string | null;
+            /** @description What was looked at, such as `engine` or `disk`. */
+            subject: string;
+            text: string;
+            verdict: components["schemas"]["Verdict"];
+        };
         /** @description A check run, a commit status or a pipeline's job. */
         ForgeCheck: {
             id: string;
@@ -3006,6 +3142,8 @@ export interface components {
             email?: string | null;
             name: string;
         };
+        /** @enum {string} */
+        KeptOnBy: "schedule" | "pull_request_checks" | "paused_chat";
         Land: {
             /** @description Land even what looks like a secret. */
             allow_secrets?: boolean | null;
@@ -3569,6 +3707,10 @@ export interface components {
         Rename: {
             title: string;
         };
+        RestartServer: {
+            /** @description First wait until no turn, check or landing is running. */
+            when_quiet: boolean;
+        };
         Revert: {
             /** @description Files. Name both paths of a renamed one. */
             paths: string[];
@@ -3621,6 +3763,14 @@ export interface components {
         ServerState: "starting" | "ready" | "failed" | "stopped";
         SetMode: {
             mode: components["schemas"]["Mode"];
+        };
+        Setting: {
+            /** @description As in `config.toml`, with dots. */
+            key: string;
+            /** @description `default`, `config.toml`, a variable's name, a flag or the policy's file. */
+            source: string;
+            /** @description Null if it is not set. */
+            value: unknown;
         };
         /** @enum {string} */
         SettingsSource: "committed" | "confirmed" | "guessed" | "none";
@@ -3944,6 +4094,8 @@ export interface components {
             total: components["schemas"]["Usage"];
             user: string;
         };
+        /** @enum {string} */
+        Verdict: "ok" | "warning" | "failure";
         /** @description Something to look at before landing. */
         Warning: {
             kind: components["schemas"]["WarningKind"];
@@ -7570,6 +7722,121 @@ export interface operations {
             };
         };
     };
+    show_activity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Activity"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    take_backup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/gzip": unknown;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_all_chats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    examine_server: {
+        parameters: {
+            query?: {
+                /** @description Also find out why this chat's preview does not connect. That wakes it. */
+                chat?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Finding"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     show_load: {
         parameters: {
             query?: never;
@@ -7585,6 +7852,64 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Load"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restart_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestartServer"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setting"][];
                 };
             };
             /** @description A failure */

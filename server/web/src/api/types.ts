@@ -4,6 +4,7 @@ type Schemas = components["schemas"];
 
 export type Access = Schemas["Access"];
 export type Account = Schemas["Account"];
+export type Activity = Schemas["Activity"];
 export type Agent = Schemas["Agent"];
 export type AgentOption = Schemas["AgentOption"];
 export type Attachment = Schemas["Attachment"];

@@ -1,4 +1,5 @@
 import { CloudOff } from "lucide-react";
+import { stopsItself } from "../api/follow.ts";
 import { Spinner } from "../ui/Spinner.tsx";
 import { createStore, useStore } from "../ui/store.ts";
 import { reconnecting } from "./connection.ts";
@@ -9,12 +10,15 @@ for (const change of ["online", "offline"]) window.addEventListener(change, () =
 /** Only a stream that is down brings it up: a device with no network can still reach a server on itself. */
 export function ConnectionHint() {
   const isOnline = useStore(online);
+  // One on Fly starts again by itself.
+  const needsStarting = useStore(stopsItself) && location.protocol === "http:";
   return (
     <output>
       {useStore(reconnecting) && (
         <span className="connection-hint">
           {isOnline ? <Spinner /> : <CloudOff />}
-          {isOnline ? "Reconnecting…" : "Offline."} What you see may be out of date.
+          {isOnline ? "Reconnecting…" : "Offline."}{" "}
+          {needsStarting ? "The server stops when idle. Run toyon to start it." : "What you see may be out of date."}
         </span>
       )}
     </output>

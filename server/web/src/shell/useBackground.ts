@@ -7,6 +7,7 @@ import { keepRecentChats } from "../chat-list/keepRecent.ts";
 import { closeNotifications, onNotificationTap } from "../notifications/shown.ts";
 import { mendSubscription } from "../notifications/push.ts";
 import { attention } from "../ui/useTitle.ts";
+import { useActivity } from "./activity.ts";
 import { checkForUpdate, hasServiceWorker, installServiceWorker } from "./updates.ts";
 
 const KEEP_AFTER_MS = 3000;
@@ -16,6 +17,7 @@ export function useBackground() {
   const me = useMe().id;
   const [, navigate] = useLocation();
 
+  useActivity();
   useEffect(() => onNotificationTap(navigate), [navigate]);
 
   useEffect(() => {

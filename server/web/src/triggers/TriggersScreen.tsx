@@ -1,6 +1,7 @@
 import { CalendarClock, Plus } from "lucide-react";
 import type { Trigger } from "../api/types.ts";
 import { useProjects } from "../projects/useProjects.ts";
+import { useActivity } from "../shell/activity.ts";
 import { Loading, NotLoaded, Placeholder } from "../ui/Placeholder.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { ScreenHeader } from "../ui/ScreenHeader.tsx";
@@ -14,6 +15,7 @@ import "./triggers.css";
 export function TriggersScreen() {
   const { data: triggers, error } = useTriggers();
   const projects = useProjects().data;
+  const stopsItself = useActivity()?.stop_after_seconds != null;
   const form = useOverlay<{ trigger?: Trigger }>();
   const webhook = useOverlay<Trigger>();
   return (
@@ -38,6 +40,11 @@ export function TriggersScreen() {
         <div className="scroller">
           <div className="page">
             <Problem error={error} />
+            {stopsItself && triggers.some((trigger) => trigger.next_at != null) && (
+              <p className="hint">
+                This server stops when it is idle. A schedule keeps it on, day and night, unless it is paused.
+              </p>
+            )}
             <ul className="trigger-list" aria-label="Triggers">
               {triggers.map((trigger) => (
                 <TriggerRow

@@ -1,16 +1,17 @@
-//! Server settings: defaults, then `config.toml`, then the environment, then flags.
+//! Server settings.
 
-use std::collections::HashMap;
-use std::io::ErrorKind;
+mod layers;
+
+use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, Ipv4Addr};
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use ipnet::IpNet;
-use serde::Deserialize;
-use toyon_proto::api::{Limits, Overrides, Role};
+use serde::{Deserialize, Serialize};
+use toyon_proto::api::{Limits, Role, USUAL_PORT, USUAL_PREVIEW_COUNT};
 use toyon_proto::event::Budget;
 use url::Url;
 
@@ -19,8 +20,10 @@ pub use crate::gateway::parse_network;
 pub use crate::spend::Price;
 
 pub const LOCAL_HOST: &str = "toyon.localhost";
+/// Let's Encrypt gives a domain 50 new certificates a week.
+const MAX_POOL: u16 = 40;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub port: u16,
@@ -32,6 +35,12 @@ pub struct Config {
     /// Dev servers stop when they have been unused for this long, and their worker after twice that.
     #[serde(with = "humantime_serde")]
     pub sleep_after: Duration,
+    /// The server stops when it has had nothing to do and no visit for this long.
+    #[serde(with = "humantime_serde")]
+    pub stop_after: Option<Duration>,
+    pub release_feed: Option<Url>,
+    /// Whether it installs the feed's releases by itself.
+    pub updates: Updates,
     /// For each project.
     pub spares: u8,
     /// Off, copies are made of reflinks or plain files.
@@ -54,21 +63,55 @@ pub struct Config {
     pub front: Front,
     pub sign_in: SignIn,
     pub oidc: Option<Oidc>,
+    pub tls: Option<Tls>,
+    /// By dotted key, for those that are not defaults.
+    #[serde(skip)]
+    pub sources: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Updates {
+    On,
+    Off,
+}
+
+/// PEM files, for a server with no front.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tls {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
 }
 
 /// A proxy that people reach the server through.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Front {
     /// What goes in links.
+    #[serde(default = "fly_url")]
     pub url: Option<Url>,
     /// Its addresses. Forwarded headers from any other are ignored.
     pub from: Vec<Network>,
+    /// In place of `X-Forwarded-For`.
+    pub client_header: Option<String>,
+    /// It holds the port that the client dialled, if `Host` may not.
+    pub port_header: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
+fn fly_url() -> Option<Url> {
+    format!("https://{}.fly.dev", std::env::var("FLY_APP_NAME").ok()?).parse().ok()
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Network(pub IpNet);
+
+impl From<Network> for String {
+    fn from(network: Network) -> Self {
+        network.0.to_string()
+    }
+}
 
 impl TryFrom<String> for Network {
     type Error = String;
@@ -78,7 +121,7 @@ impl TryFrom<String> for Network {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SignIn {
     /// How long a device stays signed in after its last use.
@@ -94,7 +137,7 @@ impl Default for SignIn {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Oidc {
     /// For its button.
@@ -108,7 +151,7 @@ pub struct Oidc {
     pub role: Option<Role>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budgets {
     pub chat: Budget,
@@ -117,7 +160,7 @@ pub struct Budgets {
 }
 
 /// Other addresses than the provider's own, such as a company's proxy.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plan {
     /// For signing in.
@@ -126,7 +169,7 @@ pub struct Plan {
     pub url: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Memory {
     /// Four fifths of the machine's, if absent.
@@ -141,23 +184,33 @@ impl Default for Memory {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Previews {
-    /// Whether `*.<host>` reaches this server. If not, previews are addressed by port.
-    pub wildcard: bool,
+    pub by: PreviewsBy,
     /// The one after the server's own, if absent.
     pub first_port: Option<u16>,
-    pub ports: u16,
+    /// Of ports, or of names in the pool.
+    pub count: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PreviewsBy {
+    /// `<chat>.<host>`.
+    Name,
+    /// `p1.<host>` and up, lent as ports are, for where each name takes a certificate.
+    Pool,
+    Port,
 }
 
 impl Default for Previews {
     fn default() -> Self {
-        Self { wildcard: true, first_port: None, ports: 20 }
+        Self { by: PreviewsBy::Name, first_port: None, count: USUAL_PREVIEW_COUNT }
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Worker {
     /// The user and group id of a root server's workers. Other servers' workers have the server's own.
@@ -173,7 +226,7 @@ pub struct Worker {
     pub toolchains: Vec<PathBuf>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Outbound {
     pub public: bool,
@@ -183,12 +236,15 @@ pub struct Outbound {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            port: 4141,
+            port: USUAL_PORT,
             listen: Ipv4Addr::LOCALHOST.into(),
             host: LOCAL_HOST.into(),
             runtime: None,
             // A Fly machine is paid for by the minute.
             sleep_after: Duration::from_mins(if std::env::var_os("FLY_MACHINE_ID").is_some() { 5 } else { 120 }),
+            stop_after: None,
+            release_feed: None,
+            updates: Updates::On,
             spares: 1,
             overlays: true,
             memory: Memory::default(),
@@ -201,9 +257,11 @@ impl Default for Config {
             base_urls: HashMap::new(),
             plans: HashMap::new(),
             limits: Limits::default(),
-            front: Front::default(),
+            front: Front { url: fly_url(), ..Front::default() },
             sign_in: SignIn::default(),
             oidc: None,
+            tls: None,
+            sources: BTreeMap::new(),
         }
     }
 }
@@ -231,23 +289,21 @@ impl Default for Outbound {
 }
 
 impl Config {
-    pub fn load(file: &Path, overrides: Overrides) -> Result<Self> {
-        let text = match std::fs::read_to_string(file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            read => read.with_context(|| format!("Cannot read {}", file.display()))?,
-        };
-        let mut config: Self = toml::from_str(&text)
-            .map_err(|error| anyhow!("Fix {}, then start again. {}", file.display(), error.to_string().trim()))?;
-        config.host.make_ascii_lowercase();
-        if let Some(url) = &config.front.url {
-            let is_origin = ["http", "https"].contains(&url.scheme()) && url.path() == "/";
-            ensure!(is_origin, "front.url in {} must be like https://toyon.example.com, with no path.", file.display());
-            ensure!(!config.front.from.is_empty(), "Add front.from to {}: the front's addresses.", file.display());
-            config.host = url.host_str().unwrap_or_default().into();
+    /// Checks what no one key can, and fills in what follows from others.
+    fn settled(mut self) -> Result<Self> {
+        self.host.make_ascii_lowercase();
+        if let Some(url) = &self.front.url {
+            let is_origin = ["http", "https"].contains(&url.scheme()) && url.path() == "/" && url.username().is_empty();
+            ensure!(is_origin, "front.url in config.toml must be like https://toyon.example.com, with no path.");
+            ensure!(!self.front.from.is_empty(), "Add front.from to config.toml: the front's addresses.");
+            self.host = url.host_str().unwrap_or_default().into();
+            self.sources.insert("host".into(), "front.url".into());
         }
-        config.port = overrides.port.unwrap_or(config.port);
-        config.runtime = overrides.runtime.or(config.runtime);
-        Ok(config)
+        ensure!(
+            self.previews.by != PreviewsBy::Pool || self.previews.count <= MAX_POOL,
+            "previews.count in config.toml can be up to {MAX_POOL} for a pool, to stay within Let's Encrypt's weekly limit."
+        );
+        Ok(self)
     }
 
     /// Where the server is reached from its own machine.
@@ -258,11 +314,15 @@ impl Config {
     /// `port` is the one the browser uses, which a tunnel can make differ from the server's.
     pub fn app_url(&self, port: u16) -> String {
         let front = self.front.url.as_ref().map(|url| url.origin().ascii_serialization());
-        front.unwrap_or_else(|| format!("http://{}:{port}", self.host))
+        front.unwrap_or_else(|| crate::http::origin(self.own_scheme(), &self.host, port))
+    }
+
+    pub fn own_scheme(&self) -> &'static str {
+        if self.tls.is_some() { "https" } else { "http" }
     }
 
     pub fn preview_ports(&self) -> std::ops::Range<u16> {
         let first = self.previews.first_port.unwrap_or(self.port.saturating_add(1));
-        first..first.saturating_add(self.previews.ports)
+        first..first.saturating_add(self.previews.count)
     }
 }
