@@ -19,7 +19,7 @@ ARG PACKAGES=""
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       bubblewrap ca-certificates curl git openssh-client tzdata ${PACKAGES} \
- && rm -rf /var/lib/apt/lists/* \
+ && apt-get clean && rm -rf /var/lib/apt/lists/* \
  && git config --system safe.directory '*'
 COPY --from=build /toyon /usr/local/bin/toyon
 RUN toyon --version
