@@ -5,7 +5,7 @@ WEB := $(TOOLS) npm --prefix server/web
 # A test spends about half of its time waiting.
 THREADS := $(shell echo $$((2 * $$(nproc))))
 
-.PHONY: run test components lint-idly build-tests test-slow lint lint-quick bench test-install generate screenshots
+.PHONY: run test components lint-idly build-tests test-slow lint lint-quick bench test-install dist test-deploy generate screenshots
 
 run:
 	$(TOOLS) cargo run --release --locked -- serve
@@ -56,6 +56,16 @@ screenshots: server/web/node_modules
 test-install: server/web/node_modules
 	$(TOOLS) cargo install --git file://$(CURDIR) --locked --force --root target/installed --target-dir target toyon
 	TOYON_TEST_BINARY=$(CURDIR)/target/installed/bin/toyon scripts/with-components cargo test --workspace --locked --test e2e journey -- --include-ignored
+
+dist:
+	$(TOOLS) cargo build --release --locked
+	scripts/dist target/release/toyon
+
+# With TOYON_TEST_WHOLE_BUILD=1, it also builds the Dockerfile from source.
+test-deploy: server/web/node_modules
+	$(TOOLS) cargo build --locked
+	TOYON_TEST_BINARY=$(CURDIR)/target/debug/toyon scripts/with-components scripts/with-deploy-images \
+	  node --test --test-concurrency=1 'tests/deploy/*.test.mjs'
 
 server/web/node_modules: server/web/package-lock.json
 	$(WEB) ci --no-audit --no-fund

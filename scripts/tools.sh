@@ -3,9 +3,10 @@
 TOOLS=${TOYON_TOOLS:-/var/tmp/toyon-tools-$(id -u)}
 NODE_VERSION=24.16.0
 GITEA_VERSION=1.25.5
+COMPOSE_VERSION=5.5.1
 mkdir -p "$TOOLS"
 [ -O "$TOOLS" ] || { echo "$TOOLS is somebody else's. Set TOYON_TOOLS to another folder." >&2; exit 1; }
-PATH=$TOOLS/node/bin:$PATH:/usr/sbin:/sbin:$TOOLS/gitea/bin
+PATH=$TOOLS/node/bin:$PATH:/usr/sbin:/sbin:$TOOLS/gitea/bin:$TOOLS/compose/bin
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -49,6 +50,20 @@ install_gitea() {
     name=gitea-$GITEA_VERSION-linux-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
     curl -fsSL --create-dirs -o "$TOOLS/gitea/bin/gitea" "https://dl.gitea.com/gitea/$GITEA_VERSION/$name"
     chmod -R a+rx "$TOOLS/gitea"
+  fi
+  hash -r
+}
+
+install_compose() {
+  [ -x "$TOOLS/compose/bin/docker-compose" ] && return
+  echo "Installing Docker Compose $COMPOSE_VERSION in $TOOLS/compose"
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$TOOLS/compose" --channel conda-forge "docker-compose=$COMPOSE_VERSION" >/dev/null
+  else
+    install_packages curl:curl update-ca-certificates:ca-certificates
+    curl -fsSL --create-dirs -o "$TOOLS/compose/bin/docker-compose" \
+      "https://github.com/docker/compose/releases/download/v$COMPOSE_VERSION/docker-compose-linux-$(uname -m)"
+    chmod -R a+rx "$TOOLS/compose"
   fi
   hash -r
 }
