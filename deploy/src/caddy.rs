@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
 
 use crate::program::Program;
 
 /// The one that Caddy's packages run.
 pub const SYSTEM_FILE: &str = "/etc/caddy/Caddyfile";
-const MARK: &str = "# Toyon's. `toyon remote` writes it again, unless this line is removed.";
+/// Caddy refuses a file with nothing in it.
+pub const EMPTY: &str = "# No sites.\n";
 /// What those packages ship, without comments and spaces.
 const STOCK: &str = ":80{root*/usr/share/caddyfile_server}";
 
@@ -40,7 +42,15 @@ pub fn caddyfile(site: &str, upstream: &str, previews: &Previews) -> String {
             block(&ports.clone().fold(site.to_owned(), |names, port| format!("{names},\n{name}:{port}")), "")
         }
     };
-    format!("{MARK}\n{body}")
+    marked(&body)
+}
+
+/// With a digest, so that a file that somebody has added to is no longer taken for Toyon's.
+fn marked(body: &str) -> String {
+    format!(
+        "# `toyon remote` replaces this file, unless it has been edited. {}\n{body}",
+        hex::encode(&Sha256::digest(body)[..4])
+    )
 }
 
 /// Whether nothing of anybody else's would be lost by writing there.
@@ -52,7 +62,7 @@ pub fn is_free(file: &Path) -> bool {
 }
 
 pub fn is_own(file: &Path) -> bool {
-    std::fs::read_to_string(file).is_ok_and(|text| text.starts_with(MARK))
+    std::fs::read_to_string(file).is_ok_and(|text| text.split_once('\n').is_some_and(|(_, body)| marked(body) == text))
 }
 
 /// In place, so that the file keeps its owner and mode. If the system's Caddy refuses it, the earlier one is put back.

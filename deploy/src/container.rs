@@ -60,14 +60,28 @@ impl Container {
     }
 
     /// Returns whether it is new, and so will be there only from the next start.
-    pub fn remember_folder(&self, folder: &Path) -> Result<bool> {
+    pub async fn remember_folder(&self, folder: &Path) -> Result<bool> {
         let mut folders = self.folders();
-        let is_new = !folders.iter().any(|known| folder.starts_with(known));
-        if is_new {
-            folders.insert(folder.into());
-            write_privately(&self.home.join(FOLDERS_FILE), &serde_json::to_string(&folders)?)?;
+        if folders.iter().any(|known| folder.starts_with(known)) {
+            return Ok(false);
         }
-        Ok(is_new)
+        // One that cannot be mounted would keep the server from starting.
+        let trial =
+            docker("run --rm --network=none --entrypoint=true").args(bind(folder, folder)).args([self.image().await?]);
+        trial
+            .run()
+            .with_context(|| format!("Docker cannot see {}. Add it to the folders that it shares", folder.display()))?;
+        folders.insert(folder.into());
+        write_privately(&self.home.join(FOLDERS_FILE), &serde_json::to_string(&folders)?).map(|()| true)
+    }
+
+    /// As `NAME=value`.
+    pub fn environment(&self) -> Result<Vec<String>> {
+        docker("container inspect").args(["--format={{json .Config.Env}}", &self.name]).json()
+    }
+
+    pub fn engine_version(&self) -> Result<String> {
+        docker("version --format={{.Server.Version}}").text()
     }
 
     fn folders(&self) -> BTreeSet<PathBuf> {
@@ -99,7 +113,7 @@ impl Container {
         create =
             create.args(self.folders().iter().filter(|folder| folder.exists()).flat_map(|folder| bind(folder, folder)));
         // By name alone, which takes their values from this process.
-        let passed = settings::server_variables().into_iter().map(|(name, _)| name);
+        let passed = settings::variables(settings::is_for_server).into_iter().map(|(name, _)| name);
         let own = [format!("TOYON_PORT={port}"), "TOYON_LISTEN=0.0.0.0".into(), format!("TOYON_FRONT_FROM={GATEWAYS}")];
         create = create.args(passed.chain(own).map(|variable| format!("--env={variable}")));
         create.args([&image, "serve", "--runtime=docker"]).args(overrides.on_demand.then_some("--on-demand")).run()?;
@@ -170,8 +184,16 @@ impl Container {
     }
 
     pub async fn restore(&self, backup: Stdio) -> Result<Restored> {
-        let run = docker("run --rm --interactive --network=none").args(self.volume()).args([self.image().await?]);
-        run.args(["--json", "backup", "restore", "-"]).reading(backup).json()
+        // Wherever its projects' checkouts may be.
+        let folders: BTreeSet<_> =
+            self.folders().into_iter().chain(std::env::home_dir()).filter(|folder| folder.exists()).collect();
+        let run = docker("run --rm --interactive --network=none").args(self.volume());
+        let run = run.args(folders.iter().flat_map(|folder| bind(folder, folder))).args([self.image().await?]);
+        let restored: Restored = run.args(["--json", "backup", "restore", "-"]).reading(backup).json()?;
+        for checkout in &restored.checkouts {
+            self.remember_folder(checkout).await?;
+        }
+        Ok(restored)
     }
 
     /// All but its volume.

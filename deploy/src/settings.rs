@@ -11,14 +11,13 @@ use toml_edit::{DocumentMut, Item, Value};
 /// The owner's, which a server reads from its environment.
 pub const MODEL_VARIABLES: [&str; 4] = ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"];
 
-/// Those of this process's variables that mean something to a server wherever it runs.
-pub fn server_variables() -> Vec<(String, String)> {
+/// Whether that variable means something to a server wherever it runs.
+pub fn is_for_server(name: &str) -> bool {
     const FOR_COMMANDS: [&str; 7] = ["HOME", "URL", "TOKEN", "GIT_TOKEN", "CONTAINER", "IMAGE", "IMAGE_BASE"];
-    let is_wanted = |name: &str| match name.strip_prefix("TOYON_") {
+    match name.strip_prefix("TOYON_") {
         Some(rest) => !FOR_COMMANDS.contains(&rest),
         None => name.starts_with("OTEL_") || MODEL_VARIABLES.contains(&name),
-    };
-    variables(is_wanted)
+    }
 }
 
 pub fn variables(is_wanted: impl Fn(&str) -> bool) -> Vec<(String, String)> {
@@ -43,7 +42,7 @@ impl Settings {
 
     /// By dotted key. Its variable wins, as it does in the server.
     pub fn get<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
-        let written = key.split('.').try_fold(self.document.as_item(), |table, part| table.get(part));
+        let written = self.item(key);
         let written =
             written.and_then(|item| item.as_str().map(String::from).or(item.as_integer().map(|n| n.to_string())));
         let variable = std::env::var(format!("TOYON_{}", key.replace('.', "_").to_uppercase())).ok();
@@ -53,6 +52,26 @@ impl Settings {
             }
             value => Ok(value.and_then(Result::ok)),
         }
+    }
+
+    fn item(&self, key: &str) -> Option<&Item> {
+        key.split('.').try_fold(self.document.as_item(), |table, part| table.get(part))
+    }
+
+    /// As it stands in the file, with any comment.
+    pub fn written(&self, key: &str) -> Option<String> {
+        self.item(key)?.as_value().map(Value::to_string)
+    }
+
+    /// Takes what `written` gave.
+    pub fn put_back(&mut self, key: &str, written: Option<&str>) -> Result<()> {
+        match written {
+            Some(text) => {
+                self.set(key, format!("key ={text}").parse::<DocumentMut>()?["key"].as_value().context("no value")?)
+            }
+            None => self.remove(key),
+        }
+        Ok(())
     }
 
     pub fn port(&self) -> Result<u16> {
@@ -74,7 +93,7 @@ impl Settings {
         }
     }
 
-    pub fn remove(&mut self, key: &str) {
+    fn remove(&mut self, key: &str) {
         let Some((name, key)) = key.split_once('.') else { return drop(self.document.remove(key)) };
         let Some(table) = self.document.get_mut(name).and_then(Item::as_table_like_mut) else { return };
         if table.remove(key).is_some() && table.is_empty() {

@@ -51,8 +51,11 @@ impl Unit {
             self.file.display()
         );
         self.systemctl("daemon-reload").run().context("systemd is not running here. Use `toyon start`")?;
-        if self.is_users {
-            let linger = Program::new("loginctl enable-linger", "It comes with systemd.").run();
+        let loginctl = |words: &str| {
+            Program::new(&format!("loginctl {words}"), "It comes with systemd.").args([rustix::process::geteuid().as_raw().to_string()])
+        };
+        if self.is_users && !loginctl("show-user --value -p Linger").text().is_ok_and(|answer| answer == "yes") {
+            let linger = loginctl("enable-linger").run();
             linger
                 .context("It would stop when you sign out. Run `sudo loginctl enable-linger $USER`, then this again")?;
         }
@@ -60,7 +63,7 @@ impl Unit {
         let escaped = |value: &str| {
             ['\\', '"', '$', '`'].iter().fold(value.to_owned(), |text, c| text.replace(*c, &format!("\\{c}")))
         };
-        let variables = machines.into_iter().chain(settings::server_variables());
+        let variables = machines.into_iter().chain(settings::variables(settings::is_for_server));
         let lines: String = variables.map(|(name, value)| format!("{name}=\"{}\"\n", escaped(&value))).collect();
         // What an earlier install had stays, unless it is set again.
         let earlier = std::fs::read_to_string(self.home.join(VARIABLES_FILE)).unwrap_or_default();

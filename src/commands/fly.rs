@@ -11,7 +11,7 @@ use toyon_deploy::image::{self, Source};
 use toyon_deploy::repository;
 use toyon_deploy::settings::{self, Settings};
 use toyon_install::policy;
-use toyon_proto::api::{Activity, Chat, GitCredential, Link, LocalServer, NewGitCredential, NewProject, word};
+use toyon_proto::api::{Activity, Chat, GitCredential, Link, LocalServer, NewGitCredential, NewProject, Project, word};
 
 use super::{project, server};
 use crate::arguments::{FlyCommand, FlyUp};
@@ -154,17 +154,8 @@ async fn status(output: Output, name: &str) -> Result<()> {
 async fn destroy(output: Output, name: &str, yes: bool) -> Result<()> {
     let (app, parts) = find(name)?;
     if parts.machine.is_some() {
-        match unlanded(&app).await {
-            Ok(chats) if chats.is_empty() => remark("It has no unlanded work."),
-            Ok(chats) => {
-                let row = |Chat { id, owner, state, changes, title, .. }| {
-                    [id, owner, word(&state), changes.files.to_string(), title]
-                };
-                let rows = table(["CHAT", "OWNER", "STATE", "FILES", "TITLE"], chats.into_iter().map(row));
-                remark(&format!("This work has not landed, and would be lost:\n{rows}"));
-            }
-            Err(error) => remark(&format!("It may have unlanded work, which could not be listed: {error:#}")),
-        }
+        let unknown = |error| format!("It may have unlanded work, which could not be listed: {error:#}");
+        remark(&losses(&app).await.unwrap_or_else(unknown));
     }
     ensure!(
         yes || confirm(&format!("Delete {name}, with its volume, chats and keys?")),
@@ -174,9 +165,24 @@ async fn destroy(output: Output, name: &str, yes: bool) -> Result<()> {
     output.report(&json!({ "destroyed": name }), |_| format!("{name} is deleted."))
 }
 
-async fn unlanded(app: &App) -> Result<Vec<Chat>> {
+async fn losses(app: &App) -> Result<String> {
     let client = connect(app).await?;
     let unsaved: Vec<String> = client.post(&["server", "checkpoints"], &()).await?;
-    let chats: Vec<Chat> = client.get(&["chats"]).await?;
-    Ok(chats.into_iter().filter(|chat| chat.changes.files > 0 || unsaved.contains(&chat.id)).collect())
+    let (mut chats, projects): (Vec<Chat>, Vec<Project>) =
+        (client.get(&["chats"]).await?, client.get(&["projects"]).await?);
+    chats.retain(|chat| chat.changes.files > 0 || unsaved.contains(&chat.id));
+    let row =
+        |Chat { id, owner, state, changes, title, .. }| [id, owner, word(&state), changes.files.to_string(), title];
+    let mut text = match chats.is_empty() {
+        true => "It has no unlanded work.".into(),
+        false => {
+            let rows = table(["CHAT", "OWNER", "STATE", "FILES", "TITLE"], chats.into_iter().map(row));
+            format!("This work has not landed, and would be lost:\n{rows}")
+        }
+    };
+    let only_there = projects.iter().filter(|project| project.local);
+    text.extend(
+        only_there.map(|project| format!("\nThe project {} is kept only there, and would be lost.", project.name)),
+    );
+    Ok(text)
 }

@@ -51,7 +51,7 @@ impl Plan {
         if let Some(volume) = volume {
             ensure!(
                 volume.region == plan.region,
-                "Its volume is in {}, and cannot move. Leave out --region, or restore a backup into a new app.",
+                "Its volume is in {}, and cannot move. Leave out --region.",
                 volume.region
             );
             ensure!(volume.size_gb <= plan.disk_gb, "Its volume has {} GB, and cannot shrink.", volume.size_gb);

@@ -118,5 +118,7 @@ pub enum Verdict {
 pub struct Restored {
     pub projects: usize,
     pub chats: usize,
+    /// People's own, which its projects land in.
+    pub checkouts: Vec<std::path::PathBuf>,
     pub notes: Vec<String>,
 }

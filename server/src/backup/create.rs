@@ -44,6 +44,8 @@ pub async fn take_backup(State(app): State<App>, actor: Actor) -> Result<Respons
 
     let (reader, writer) = tokio::io::duplex(CHUNK);
     let (reader, writer) = (ReaderStream::with_capacity(reader, CHUNK), SyncIoBridge::new(writer));
+    let own = app.clone();
+    let reader = reader.inspect(move |_| own.visits.note());
     let written = tokio::task::spawn_blocking(move || {
         let written = write(&app, &manifest, writer);
         drop((std::fs::remove_file(database), only_one));

@@ -19,8 +19,9 @@ const MANIFEST: &str = "backup.json";
 const FORMAT: u32 = 1;
 
 /// What is taken from the home as it is, in this order: a chat's repository borrows from its project's mirror.
-const KEPT: [&str; 10] = [
+const KEPT: [&str; 11] = [
     "config.toml",
+    "remote.json",
     "agents.json",
     "known_hosts",
     "own-files",

@@ -30,7 +30,7 @@ impl Visits {
         *self.0.lock().expect("never poisoned") = Instant::now();
     }
 
-    fn none_for(&self) -> Duration {
+    pub fn none_for(&self) -> Duration {
         self.0.lock().expect("never poisoned").elapsed()
     }
 }

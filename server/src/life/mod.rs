@@ -14,7 +14,7 @@ pub enum Stop {
     WithWorkers,
     /// As `KeepWorkers`, and this process becomes that next server.
     Restart,
-    /// As `WithWorkers`, unless work arrives meanwhile.
+    /// As `WithWorkers`, unless work or a visit comes meanwhile.
     Idle,
 }
 

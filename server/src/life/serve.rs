@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -113,11 +114,12 @@ pub async fn serve(home: &Path, program: PathBuf, overrides: Overrides, show_lin
             Stop::WithWorkers => tracing::info!("saving chats and stopping their workers"),
             Stop::Idle => tracing::info!("there is nothing to do: saving chats and stopping"),
         }
+        let began = Instant::now();
         tokio::select! {
             () = reconciler::wind_down(&app) => {}
             _ = interrupt.recv() => return,
         }
-        if matches!(stop, Stop::Idle) && !activity::is_quiet(&app).await {
+        if matches!(stop, Stop::Idle) && (app.visits.none_for() < began.elapsed() || !activity::is_quiet(&app).await) {
             next = Next::RunAgain;
         }
     };

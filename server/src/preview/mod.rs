@@ -107,7 +107,7 @@ async fn forward(app: &App, address: Address, request: Request) -> Result<Respon
     let (head, body) = request.into_parts();
     let visitor = access::admit(app, &address, &head).await?;
     // Not what a page asks for by itself, which a hidden tab goes on doing.
-    if head.headers.get("sec-fetch-user").is_some() {
+    if head.headers.get("sec-fetch-dest").is_some_and(|kind| kind == "document") {
         app.visits.note();
     }
     let mut request = Request::from_parts(head, body);

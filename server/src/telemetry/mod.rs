@@ -46,7 +46,9 @@ impl Telemetry {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let is_wanted = |signal: &str| {
             let endpoint = variable(&format!("OTEL_EXPORTER_OTLP_{signal}_ENDPOINT"));
-            endpoint.or_else(|| variable("OTEL_EXPORTER_OTLP_ENDPOINT")).is_some()
+            let is = |name: &str, value| variable(name).is_some_and(|own| own.eq_ignore_ascii_case(value));
+            let is_off = is("OTEL_SDK_DISABLED", "true") || is(&format!("OTEL_{signal}_EXPORTER"), "none");
+            !is_off && endpoint.or_else(|| variable("OTEL_EXPORTER_OTLP_ENDPOINT")).is_some()
         };
         let resource = Resource::builder()
             .with_service_name(variable("OTEL_SERVICE_NAME").unwrap_or_else(|| "toyon".into()))

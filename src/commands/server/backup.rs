@@ -68,7 +68,7 @@ async fn restore(output: Output, file: &Path) -> Result<()> {
         None => toyon_server::restore(&local::home()?, std::io::BufReader::new(backup)).await?,
         container => container.context("The server runs on Linux.")?.restore(backup.into()).await?,
     };
-    output.report(&restored, |Restored { projects, chats, notes }| {
+    output.report(&restored, |Restored { projects, chats, notes, .. }| {
         let notes: String = notes.iter().map(|note| format!("{note}\n")).collect();
         format!("{notes}Restored projects: {projects}. Chats: {chats}. Stop the first server, then run `toyon start`.")
     })

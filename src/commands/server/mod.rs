@@ -15,6 +15,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 use serde_json::json;
+use toyon_deploy::settings;
 use toyon_deploy::systemd::Unit;
 use toyon_proto::api::{Activity, Link, LocalServer, Overrides, RestartServer, StopServer};
 
@@ -34,8 +35,8 @@ fn require_local() -> Result<()> {
 pub async fn start(output: Output, overrides: Overrides) -> Result<()> {
     require_local()?;
     // One that `toyon` started would stop itself.
-    if !overrides.on_demand && local::running()?.is_some_and(|server| server.overrides.on_demand) {
-        start_again(|old| Overrides { on_demand: false, ..old }).await?;
+    if let Some(server) = local::running()?.filter(|server| server.overrides.on_demand && !overrides.on_demand) {
+        restart_with_its_keys(&server, false)?;
     }
     let server = ensure_running(overrides).await?;
     let link: Link = Client::of(&server)?.post(&["sign-in-links"], &()).await?;
@@ -57,7 +58,7 @@ pub async fn restart(output: Output, new: Overrides) -> Result<()> {
     let server = start_again(|old| Overrides {
         port: new.port.or(old.port),
         runtime: new.runtime.or(old.runtime),
-        on_demand: new.on_demand || old.on_demand,
+        on_demand: new.on_demand,
     });
     let server = server.await?;
     output.report(&json!({ "url": server.url, "pid": server.pid }), |_| "Restarted.".into())
@@ -99,7 +100,7 @@ pub async fn ensure_running(overrides: Overrides) -> Result<LocalServer> {
                 return Ok(server);
             }
             if let Some(said) = launch.ending()? {
-                bail!("{}", said.rsplit_once("toyon: ").map_or(said.as_str(), |(_, reason)| reason).trim());
+                bail!("{}", last_error(&said));
             }
             tokio::time::sleep(POLL).await;
         }
@@ -113,6 +114,10 @@ pub async fn show_folder(location: &str) -> Result<()> {
         return Ok(());
     };
     let top = Path::new(location).ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(location.as_ref());
+    ensure!(
+        top.join(".git").exists() || top.join("HEAD").exists(),
+        "{location} is not a git repository. Run `git init` there first."
+    );
     // A linked working tree keeps its history in another's folder.
     let link = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
     let history = link.trim().strip_prefix("gitdir: ").and_then(|folder| top.join(folder).canonicalize().ok());
@@ -120,12 +125,33 @@ pub async fn show_folder(location: &str) -> Result<()> {
         history.and_then(|folder| Some(folder.ancestors().find(|part| part.ends_with(".git"))?.parent()?.to_owned()));
     let mut is_new = false;
     for folder in [Some(top), history.as_deref()].into_iter().flatten() {
-        is_new |= container.remember_folder(folder)?;
+        is_new |= container.remember_folder(folder).await?;
     }
-    if is_new && container.is_running() {
-        start_again(|old| old).await?;
+    match container.server().filter(|_| is_new) {
+        Some(server) => restart_with_its_keys(&server, server.overrides.on_demand),
+        None => Ok(()),
     }
+}
+
+/// For a restart that nobody asked for, perhaps from a shell that lacks them. It runs the program as it is now.
+fn restart_with_its_keys(server: &LocalServer, on_demand: bool) -> Result<()> {
+    let environment = match local::container()? {
+        Some(container) => container.environment()?,
+        None => String::from_utf8_lossy(&std::fs::read(format!("/proc/{}/environ", server.pid))?)
+            .split('\0')
+            .map(String::from)
+            .collect(),
+    };
+    let variables = environment.iter().filter_map(|entry| entry.split_once('='));
+    let mut restart = std::process::Command::new(local::program());
+    restart.envs(variables.filter(|(name, _)| settings::is_for_server(name) && std::env::var_os(name).is_none()));
+    let restart = restart.args(["restart", "--json"]).args(on_demand.then_some("--on-demand")).output()?;
+    ensure!(restart.status.success(), "{}", last_error(&String::from_utf8_lossy(&restart.stderr)));
     Ok(())
+}
+
+fn last_error(said: &str) -> &str {
+    said.rsplit_once("toyon: ").map_or(said, |(_, reason)| reason).trim()
 }
 
 /// As a new process, with this one's environment. Turns carry on.
@@ -144,9 +170,7 @@ async fn reload(when_quiet: bool) -> Result<()> {
     }
     if local::container()?.is_some() {
         // Its image and its ports are fixed, and only the new program can make the new image.
-        let restart = std::process::Command::new(local::program()).args(["restart", "--json"]).output()?;
-        ensure!(restart.status.success(), "{}", String::from_utf8_lossy(&restart.stderr).trim());
-        return Ok(());
+        return restart_with_its_keys(&server, server.overrides.on_demand);
     }
     let request = client.request(Method::POST, &["server", "restart"]).json(&RestartServer { when_quiet });
     let _cut_when_it_stops = client.send(request).await?.bytes().await;

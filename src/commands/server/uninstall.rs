@@ -9,7 +9,7 @@ use toyon_install::release::PACKAGED;
 use toyon_proto::api::Overrides;
 
 use super::keeper::{Keeper, LOG_FILES};
-use super::remote;
+use super::remote::Record;
 use crate::client::{Client, Login, local};
 use crate::output::{Output, confirm, remark};
 
@@ -20,7 +20,7 @@ pub async fn run(output: Output, yes: bool) -> Result<()> {
     let is_packaged = program == Path::new(PACKAGED);
     let shown = |path: &PathBuf| path.display().to_string();
 
-    let mut removed = Vec::from_iter(remote::Front::load()?.map(|front| front.describe()));
+    let mut removed = Vec::from_iter(Record::load()?.map(|record| record.front.describe()));
     let mut kept = vec!["Your own checkouts, and their toyon/ branches".to_owned()];
     match &keeper {
         Keeper::Systemd(unit) => removed.push(shown(&unit.file)),
@@ -42,13 +42,14 @@ pub async fn run(output: Output, yes: bool) -> Result<()> {
         "Nothing was removed. To go on with no terminal, add --yes."
     );
 
-    if home.join("copies").read_dir().is_ok_and(|mut copies| copies.next().is_some()) || local::running()?.is_some() {
+    let has_chats = home.join("chats").read_dir().is_ok_and(|mut chats| chats.next().is_some());
+    if (home.join("toyon.db").exists() && has_chats) || local::running()?.is_some() {
         let no_loss = "Nothing was removed, since chats may hold files that are saved nowhere else";
         let server = super::ensure_running(Overrides::default()).await.context(no_loss)?;
         let unsaved: Vec<String> = Client::of(&server)?.post(&["server", "checkpoints"], &()).await.context(no_loss)?;
         ensure!(unsaved.is_empty(), "{no_loss}: {}. See `toyon doctor`.", unsaved.join(", "));
     }
-    remote::Front::withdraw()?;
+    Record::withdraw()?;
     super::shut_down(false).await?;
     match keeper {
         Keeper::Systemd(unit) => unit.remove()?,
@@ -64,8 +65,7 @@ pub async fn run(output: Output, yes: bool) -> Result<()> {
 
 /// What is Toyon's in its home, which may have other files too, and what holds people's work.
 fn contents(home: &Path) -> (Vec<PathBuf>, Vec<(PathBuf, &'static str)>) {
-    let commands =
-        ["config.toml", "agents.json", "Caddyfile", Login::FILE, remote::Front::FILE, container::FOLDERS_FILE];
+    let commands = ["config.toml", "agents.json", "Caddyfile", Login::FILE, Record::FILE, container::FOLDERS_FILE];
     #[cfg(target_os = "linux")]
     let (servers, work) = (toyon_server::own_entries(home), toyon_server::WORK);
     #[cfg(not(target_os = "linux"))]

@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Repo, Runtime, Setup, assert_contains, column};
+use crate::harness::{Chat, Repo, Runtime, Server, Setup, assert_contains, column};
 
 #[test]
 fn a_backup_restores_every_chat_and_its_unlanded_work_on_another_machine() {
@@ -58,4 +58,17 @@ fn a_backup_restores_every_chat_and_its_unlanded_work_on_another_machine() {
         chat.land().ok();
         assert_contains(Repo(projects[place]["location"].as_str().unwrap().into()).read(name), name);
     }
+}
+
+#[test]
+fn a_checkout_that_is_behind_the_backup_gets_what_had_landed() {
+    let mut server = need!(Server::plain());
+    let checkout = server.project(&[]);
+    server.chat("RUN: touch landed").land().ok();
+    server.toyon(&["backup", "backup.tar.gz"]).ok();
+    server.toyon(&["stop"]).ok();
+    checkout.git("reset -q --hard HEAD~");
+    server.setup.env.insert("TOYON_HOME".into(), server.dir.path().join("new").to_str().unwrap().into());
+    assert_contains(server.toyon(&["backup", "restore", "backup.tar.gz"]).ok(), "toyon/restored-trunk");
+    assert_eq!(checkout.git("ls-tree --name-only toyon/restored-trunk"), "landed");
 }

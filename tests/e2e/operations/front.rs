@@ -97,14 +97,19 @@ fn caddy_serves_previews_from_a_pool_of_names_by_port_and_under_a_wildcard() {
     remote(&["--wildcard", &certificate, &key]).ok();
     let _caddy = Caddy::start(&server);
     assert_eq!(visit(&chats[0], &authority), format!("https://{}.{site}", chats[0].id));
+    let (file, own) =
+        (server.dir.path().join("Caddyfile"), std::fs::read_to_string(server.dir.path().join("Caddyfile")).unwrap());
+    std::fs::write(&file, format!("{own}blog.example {{\n}}\n")).unwrap();
+    remote(&[]).refused(&["other sites"]);
+    std::fs::write(&file, own).unwrap();
     server.toyon(&["remote", "off"]).ok();
-    assert_eq!(std::fs::read_to_string(server.dir.path().join("Caddyfile")).unwrap(), "");
+    assert_eq!(std::fs::read_to_string(server.dir.path().join("Caddyfile")).unwrap(), "# No sites.\n");
     assert_eq!(get(&format!("https://{site}/api/v1/me"), &authority, "").unwrap().status(), 401);
 }
 
 #[test]
 fn it_serves_a_certificate_itself_and_takes_up_a_renewed_one() {
-    let server = need!(Server::plain());
+    let server = Setup::new(need!(Runtime::bubblewrap())).with_config("host = 'mine.localhost' # Mine").start();
     server.project(&[ECHO, RUN_ECHO]);
     let chat = server.chat("SAY: hi");
     let ([certificate, key, authority], renewed) =

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::harness::{Chat, Runtime, Server, Setup, assert_contains, eventually, http};
+use crate::harness::{Chat, KEY, Runtime, Server, Setup, assert_contains, eventually, http};
 
 /// Asking this is no visit.
 fn is_up(server: &Server) -> bool {
@@ -83,10 +83,11 @@ fn a_schedule_keeps_it_on_and_says_so() {
 #[test]
 fn only_a_server_that_nobody_asked_to_keep_running_stops_itself() {
     let server = Setup::new(need!(Runtime::bubblewrap())).stopped();
-    server.toyon(&[]).ok();
+    assert!(server.command(&[]).env("ANTHROPIC_API_KEY", KEY).output().unwrap().status.success());
     assert_eq!(server.get("/server/activity")["stop_after_seconds"], 1800);
     server.toyon(&["start"]).ok();
     assert_eq!(server.get("/server/activity")["stop_after_seconds"], json!(null));
+    assert_eq!(server.get("/agents")[0]["unavailable"], json!(null), "it keeps its key");
 }
 
 #[test]

@@ -367,10 +367,12 @@ impl Status {
     }
 
     fn move_worker(&mut self, seq: u64, state: WorkerState) -> Result<(), Refusal> {
-        let asking = self.open_cards().next().map(|card| card.seq);
+        let is_asking = self.open_cards().next().is_some();
         let can_move = |turn: &Turn| match state {
-            WorkerState::Asleep | WorkerState::Lost if asking.is_some() => true,
-            _ => turn.parked_at.is_some() && (self.worker != WorkerState::Ready),
+            // Its card may have been answered while its worker was being put to sleep.
+            WorkerState::Asleep => true,
+            WorkerState::Lost if is_asking => true,
+            _ => turn.parked_at.is_some() && self.worker != WorkerState::Ready,
         };
         require(self.turn.as_ref().is_none_or(can_move) && self.archive != Archive::Done, OUT_OF_ORDER)?;
         match state {
@@ -388,7 +390,7 @@ impl Status {
         }
         self.worker = state;
         if let Some(turn) = self.turn.as_mut().filter(|_| matches!(state, WorkerState::Asleep | WorkerState::Lost)) {
-            turn.parked_at = asking.or(turn.parked_at);
+            turn.parked_at = Some(turn.cards.last().map_or(seq, |card| card.seq));
         }
         if !self.has_worker() && self.sync.is_none() {
             // Merely waking a chat must start neither a check nor a turn.

@@ -200,3 +200,13 @@ fn a_card_takes_one_answer() {
     assert!(status.apply(7, &answer).is_err());
     assert_eq!(status.state(), ChatState::Working);
 }
+
+#[test]
+fn a_card_that_is_answered_as_its_worker_goes_to_sleep_is_taken_up_by_the_next() {
+    let mut status = Status::default();
+    for (seq, choice) in (1..).zip([0, 14, 16, 3, 10, 11, 20]) {
+        status.apply(seq, &event(choice, seq, &status)).unwrap();
+    }
+    assert!(status.needs_worker() && !status.is_parked());
+    assert_eq!(status.turn.unwrap().parked_at, Some(5));
+}

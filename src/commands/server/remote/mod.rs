@@ -1,95 +1,40 @@
 //! Opens the server on this machine to others, and closes it again.
 
+mod record;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use reqwest::Url;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
-use toyon_deploy::settings::{Settings, write_privately};
+use toml_edit::Value;
+use toyon_deploy::settings::Settings;
 use toyon_deploy::{caddy, tailscale};
 use toyon_install::policy;
 use toyon_proto::api::{Link, Overrides, RemoteAccess};
 
+use self::record::Front;
+pub use self::record::Record;
 use crate::arguments::Remote;
 use crate::client::{Client, local};
 use crate::output::{Output, remark};
-
-/// What was set up, so that only that is taken down.
-#[derive(PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Front {
-    Caddy {
-        file: PathBuf,
-    },
-    Tailscale {
-        ports: Vec<u16>,
-        target: String,
-    },
-    /// With whether the server's own port was changed for it.
-    Certificate {
-        port: bool,
-    },
-}
-
-impl Front {
-    pub const FILE: &str = "remote.json";
-
-    pub fn load() -> Result<Option<Self>> {
-        let Ok(json) = std::fs::read(local::home()?.join(Self::FILE)) else { return Ok(None) };
-        serde_json::from_slice(&json).context("remote.json is damaged. Delete it, and run `toyon remote` again")
-    }
-
-    pub fn describe(&self) -> String {
-        match self {
-            Self::Caddy { file } => format!("Its sites in {}", file.display()),
-            Self::Tailscale { ports, .. } => format!("Its {} entries in `tailscale serve`", ports.len()),
-            Self::Certificate { .. } => "Its use of your certificate".into(),
-        }
-    }
-
-    /// Returns whether there was one.
-    pub fn withdraw() -> Result<bool> {
-        let Some(front) = Self::load()? else { return Ok(false) };
-        let mut settings = Settings::open(&local::home()?)?;
-        let keys: &[&str] = match &front {
-            Self::Certificate { port: true } => &["tls", "listen", "host", "previews.by", "port"],
-            Self::Certificate { port: false } => &["tls", "listen", "host", "previews.by"],
-            _ => &["front.url", "front.from", "previews.by"],
-        };
-        match &front {
-            Self::Caddy { file } if caddy::is_own(file) => caddy::install(file, "")?,
-            Self::Tailscale { ports, target } => tailscale::withdraw(ports, target)?,
-            _ => {}
-        }
-        keys.iter().for_each(|key| settings.remove(key));
-        settings.save()?;
-        Ok(std::fs::remove_file(local::home()?.join(Self::FILE)).map(|()| true)?)
-    }
-
-    /// Before anything is done, so that a run that fails halfway can be taken down too.
-    fn begin(&self) -> Result<Settings> {
-        if Self::load()?.is_some_and(|earlier| earlier != *self) {
-            Self::withdraw()?;
-        }
-        write_privately(&local::home()?.join(Self::FILE), &serde_json::to_string(self)?)?;
-        Settings::open(&local::home()?)
-    }
-}
 
 pub async fn run(output: Output, remote: Remote) -> Result<()> {
     super::require_local()?;
     let settings = Settings::open(&local::home()?)?;
     if remote.domain.as_deref() == Some("off") {
-        let was_on = Front::withdraw()?;
+        let was_on = Record::load()?.is_some();
         if was_on {
-            super::reload(false).await?;
+            close().await?;
         }
         let said = if was_on { "Only this machine reaches Toyon now." } else { "`toyon remote` has set nothing up." };
         return output.report(&json!({ "withdrawn": was_on }), |_| said.into());
     }
     if remote.domain.is_none() && !remote.tailscale {
-        let (front, url) = (Front::load()?, settings.get::<String>("front.url")?.or(settings.get("host")?));
+        let (front, url) = (
+            Record::load()?.map(|record| record.front),
+            settings.get::<String>("front.url")?.or(settings.get("host")?),
+        );
         return output.report(&json!({ "url": url, "front": front }), |_| match &url {
             Some(url) => format!("Toyon goes by {url}. `toyon doctor` tries that."),
             None => "Only this machine reaches Toyon. See `toyon remote --help`.".into(),
@@ -97,8 +42,12 @@ pub async fn run(output: Output, remote: Remote) -> Result<()> {
     }
     let is_allowed = |access| access == RemoteAccess::Any || (access == RemoteAccess::Tailscale && remote.tailscale);
     policy::require(|policy| is_allowed(policy.remote), "That remote access")?;
-    let port = super::ensure_running(Overrides::default()).await?.url.parse::<Url>()?.port_or_known_default();
-    let port = port.context("server.json is damaged")?;
+    if Record::load()?.is_some_and(|record| record.earlier.contains_key("port")) {
+        // So that the server is back on the port that the next front will lead to.
+        close().await?;
+    }
+    let server = super::ensure_running(Overrides::default()).await?;
+    let port = server.url.parse::<Url>()?.port_or_known_default().context("server.json is damaged")?;
     let next = match (&remote.domain, &remote.tls) {
         (None, _) => use_tailscale(&settings, port, remote.https_port)?,
         (Some(domain), Some(files)) => use_certificate(&site(domain)?, port, pair(files)?, remote.ports)?,
@@ -138,11 +87,17 @@ fn pair(files: &[PathBuf]) -> Result<[PathBuf; 2]> {
     Ok(files)
 }
 
-fn set_front(mut settings: Settings, origin: &str, previews_by: &str) -> Result<()> {
-    settings.set("front.url", origin);
-    settings.set("front.from", toml_edit::Array::from_iter(["127.0.0.1"]));
-    settings.set("previews.by", previews_by);
-    settings.save()
+async fn close() -> Result<()> {
+    let withdrawn = Record::withdraw();
+    super::reload(false).await.and(withdrawn)
+}
+
+fn behind(origin: &str, previews_by: &str) -> Vec<(&'static str, Value)> {
+    vec![
+        ("front.url", origin.into()),
+        ("front.from", Value::from_iter(["127.0.0.1"])),
+        ("previews.by", previews_by.into()),
+    ]
 }
 
 // Each of these returns what is left for a person to do.
@@ -150,12 +105,13 @@ fn set_front(mut settings: Settings, origin: &str, previews_by: &str) -> Result<
 fn use_tailscale(settings: &Settings, port: u16, https_port: Option<u16>) -> Result<Vec<String>> {
     let (name, target) = (tailscale::name()?, format!("http://127.0.0.1:{port}"));
     let ports: Vec<_> = [https_port.unwrap_or(443)].into_iter().chain(settings.preview_ports(port)?).collect();
-    let earlier = if let Some(Front::Tailscale { target, .. }) = Front::load()? { target } else { target.clone() };
+    let earlier = Record::load()?.map(|record| record.front);
+    let earlier = if let Some(Front::Tailscale { target, .. }) = earlier { target } else { target.clone() };
     tailscale::Served::read()?.require_free(&ports, &[&target, &earlier])?;
-    let settings = Front::Tailscale { ports: ports.clone(), target: target.clone() }.begin()?;
     remark(&format!("Having Tailscale serve {name}, on {} ports.", ports.len()));
-    tailscale::serve(&ports, &target)?;
-    set_front(settings, &format!("https://{name}:{}", ports[0]), "port").map(|()| Vec::new())
+    let front = Front::Tailscale { ports: ports.clone(), target: target.clone() };
+    let changes = behind(&format!("https://{name}:{}", ports[0]), "port");
+    Record::set_up(front, changes, || tailscale::serve(&ports, &target)).map(|()| Vec::new())
 }
 
 fn use_caddy(settings: &Settings, site: &Url, port: u16, remote: &Remote) -> Result<Vec<String>> {
@@ -172,13 +128,14 @@ fn use_caddy(settings: &Settings, site: &Url, port: u16, remote: &Remote) -> Res
     };
     ensure!(caddy::is_free(&file), "{} has other sites, and was left as it is. Name a new file.", file.display());
     let text = caddy::caddyfile(site.authority(), &format!("127.0.0.1:{port}"), &previews);
-    set_front(Front::Caddy { file: file.clone() }.begin()?, site.origin().ascii_serialization().as_str(), by)?;
+    let changes = behind(&site.origin().ascii_serialization(), by);
+    Record::set_up(Front::Caddy { file: file.clone() }, changes, || caddy::install(&file, &text))?;
     let mut next = network_steps(site, format!("80 and {}", site.port().unwrap_or(443)), settings, port, remote.ports)?;
     if file != system {
         let (file, system) = (file.display(), system.display());
         next.push(format!("Install Caddy, put {file} at the top of {system}, and run `sudo systemctl reload caddy`."));
     }
-    caddy::install(&file, &text).map(|()| next)
+    Ok(next)
 }
 
 fn use_certificate(site: &Url, own_port: u16, files: [PathBuf; 2], by_port: bool) -> Result<Vec<String>> {
@@ -187,19 +144,22 @@ fn use_certificate(site: &Url, own_port: u16, files: [PathBuf; 2], by_port: bool
     #[cfg(target_os = "linux")]
     toyon_server::Certificate::open(&toyon_server::config::Tls { certificate: certificate.clone(), key: key.clone() })?;
     let port = site.port().unwrap_or(own_port);
+    let mut changes = vec![
+        ("listen", "0.0.0.0".into()),
+        ("host", site.host_str().unwrap_or_default().into()),
+        ("tls.certificate", certificate.to_string_lossy().as_ref().into()),
+        ("tls.key", key.to_string_lossy().as_ref().into()),
+        ("previews.by", if by_port { "port" } else { "name" }.into()),
+    ];
     if port != own_port {
+        let is_fixed = local::running()?.is_some_and(|server| server.overrides.port.is_some());
+        ensure!(!is_fixed, "--port or TOYON_PORT holds the server to port {own_port}. Leave the port out of the name.");
         let free = std::net::TcpListener::bind(("0.0.0.0", port));
         free.with_context(|| format!("The server could not listen on port {port}, so nothing was changed"))?;
+        changes.push(("port", i64::from(port).into()));
     }
-    let mut settings = Front::Certificate { port: site.port().is_some() }.begin()?;
-    site.port().inspect(|port| settings.set("port", i64::from(*port)));
-    settings.set("listen", "0.0.0.0");
-    settings.set("host", site.host_str().unwrap_or_default());
-    settings.set("tls.certificate", certificate.to_string_lossy().as_ref());
-    settings.set("tls.key", key.to_string_lossy().as_ref());
-    settings.set("previews.by", if by_port { "port" } else { "name" });
-    settings.save()?;
-    network_steps(site, port.to_string(), &settings, port, by_port)
+    Record::set_up(Front::Certificate, changes, || Ok(()))?;
+    network_steps(site, port.to_string(), &Settings::open(&local::home()?)?, port, by_port)
 }
 
 fn network_steps(site: &Url, ports: String, settings: &Settings, own_port: u16, by_port: bool) -> Result<Vec<String>> {
