@@ -9,21 +9,24 @@ use harness::browser::Chromium;
 use harness::{Runtime, Setup};
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const SLOW: [&str; 12] = [
-    "compare",
-    "drafts",
-    "eight-tabs",
-    "far-behind",
-    "frameworks",
-    "idle",
-    "long-chat",
-    "pauses",
-    "plans",
-    "preview-sleep",
-    "servers",
-    "steady-view",
+/// In `make test`. Each takes about half a minute of a core, so the rest are left to `make test-slow`.
+const QUICK: [&str; 14] = [
+    "cards",
+    "changes",
+    "chat-list",
+    "composer",
+    "files",
+    "landing",
+    "new-project",
+    "pick",
+    "preview",
+    "pull-request",
+    "reconnect",
+    "team",
+    "terminal",
+    "transcript",
 ];
-/// The others are tried on a phone first.
+/// Any other is tried on a phone first.
 const MOSTLY_AT_A_DESK: [&str; 7] = ["changes", "comments", "compare", "files", "palette", "pick", "terminal"];
 
 fn main() {
@@ -35,7 +38,7 @@ fn main() {
             let script = format!("flows/{file} {size}");
             let is_second = only == "mjs" && (size == "desk") != MOSTLY_AT_A_DESK.contains(&name);
             let trial = Trial::test(format!("{name}::{size}"), move || run(&script));
-            trials.push(trial.with_ignored_flag(is_second || SLOW.contains(&name)));
+            trials.push(trial.with_ignored_flag(is_second || !QUICK.contains(&name)));
         }
     }
     let screenshots = || run("../../scripts/screenshots.mjs");

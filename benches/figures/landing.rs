@@ -32,7 +32,7 @@ pub fn measure() {
     }
 }
 
-fn time(work: impl FnOnce()) -> f64 {
+pub fn time(work: impl FnOnce()) -> f64 {
     wait_for_quiet();
     let started = Instant::now();
     work();

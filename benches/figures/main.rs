@@ -1,11 +1,12 @@
 //! The figures of `docs/performance.md`, each beside its baseline from the same run. Run it with `make bench`.
-//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`, `landing`, `team`.
+//! Arguments pick parts: `ready`, `claude`, `tenfold`, `proxy`, `relay`, `app`, `landing`, `team`, `operations`.
 
 mod app;
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "../../tests/e2e/harness/mod.rs"]
 mod harness;
 mod landing;
+mod operations;
 mod proxy;
 mod ready;
 mod relay;
@@ -28,6 +29,9 @@ fn main() {
     }
     if wants("team") {
         team::measure();
+    }
+    if wants("operations") {
+        operations::measure();
     }
     if wants("app") {
         app::measure();

@@ -52,7 +52,8 @@ impl Unit {
         );
         self.systemctl("daemon-reload").run().context("systemd is not running here. Use `toyon start`")?;
         let loginctl = |words: &str| {
-            Program::new(&format!("loginctl {words}"), "It comes with systemd.").args([rustix::process::geteuid().as_raw().to_string()])
+            Program::new(&format!("loginctl {words}"), "It comes with systemd.")
+                .args([rustix::process::geteuid().as_raw().to_string()])
         };
         if self.is_users && !loginctl("show-user --value -p Linger").text().is_ok_and(|answer| answer == "yes") {
             let linger = loginctl("enable-linger").run();

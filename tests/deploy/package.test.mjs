@@ -52,9 +52,9 @@ test("the .deb", async (t) => {
     await remove({ containers: [INSTALLER, MACHINE] });
     await docker("image", "rm", "--force", IMAGE);
   });
-  // Only apt gets the host's network, and only what the package cannot do without.
+  // Only apt gets the host's network, and only what the package cannot do without, then a front for it.
   const install =
-    "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends /dist/*.deb";
+    "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends /dist/*.deb caddy curl";
   const installer = ["--name", INSTALLER, "--network", "host", "--volume", `${DIST}:/dist:ro`];
   await docker("run", ...installer, "toyon-test/systemd", "sh", "-c", install);
   await docker("commit", INSTALLER, IMAGE);
@@ -105,6 +105,17 @@ test("the .deb", async (t) => {
     await toyon("start");
     assert.equal(await sh("systemctl is-active toyon"), "active");
     assert.match(await toyon("chat", "diff", chat), /^\+Unlanded$/m);
+  });
+
+  await t.test("sets the system's Caddy up, and takes that down again", async () => {
+    const health = (name) => sh(`curl -fsSk https://${name}/__toyon/page.js -o /dev/null -w '%{http_code}' || true`);
+    assert.match(await toyon("remote", "toyon.localhost"), /https:\/\/toyon\.localhost\/#code=/);
+    await eventually(async () => (await health("toyon.localhost")) === "200");
+    const { preview_url } = JSON.parse(await toyon("chat", "show", chat, "--json"));
+    assert.equal(await health(new URL(preview_url).host), "200");
+    await toyon("remote", "off");
+    assert.equal(await health("toyon.localhost"), "000");
+    assert.equal(await sh("systemctl is-active caddy toyon"), "active\nactive");
   });
 
   await t.test("runs as a user's own unit", async () => {

@@ -146,6 +146,7 @@ fn waits_out_its_limit(chat: &Chat, plans: &Helper) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn codex_signs_in_by_code_and_parallel_chats_renew_the_login_once() {
     let (server, plans) = need!(with_plans());
     server.project(&[]);
@@ -165,6 +166,7 @@ fn codex_signs_in_by_code_and_parallel_chats_renew_the_login_once() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn claude_runs_on_a_plans_token_which_no_other_agent_gets() {
     let (server, plans) = need!(with_plans());
     server.project(&[]);

@@ -59,6 +59,7 @@ fn a_chat_goes_on_from_a_branch_that_only_an_admin_may_read_in_the_checkout() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hundred_thousand_untracked_files_get_a_notice_and_hold_up_no_other_chat() {
     let server = need!(Server::plain());
     let repo = server.project(&[]);

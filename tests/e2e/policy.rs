@@ -30,6 +30,7 @@ fn the_policy_governs_agents_plans_and_remote_access_and_fails_closed() {
     server.toyon(&["send", "--agent", "claude", "hi"]).refused(&["needs a key"]);
     server.toyon_reading("sk-ant-oat-made-up", &["agents", "login", "anthropic"]).refused(&["plan is not allowed"]);
     server.toyon(&["agents", "login", "openai", "--device-code"]).refused(&["plan is not allowed"]);
+    server.toyon(&["remote", "toyon.example", "--caddyfile", "Caddyfile"]).refused(&["not allowed"]);
     server.kill();
     server.start();
     assert!(!answers_to("toyon.example") && answers_to("toyon.localhost"));
@@ -49,4 +50,7 @@ fn the_policy_governs_agents_plans_and_remote_access_and_fails_closed() {
     all_off("customagents");
     chown(&file, Some(60998), None).unwrap();
     all_off("belong to root");
+    for words in [&["update"][..], &["deploy", "fly", "up", "shop"], &["remote", "--tailscale"]] {
+        server.toyon(words).refused(&["policy is not valid"]);
+    }
 }

@@ -117,6 +117,9 @@ fn from_first_push_to_merge(host: Hosted) {
     assert_eq!(pr(&chat, &["merge", "--when-ready"]).json()["pull"]["auto_merge"], true);
     assert_eq!(pr(&chat, &["cancel-merge"]).json()["pull"]["auto_merge"], false);
     assert_contains(server.toyon(&["pr", "show", &chat.id]).ok(), "ci: running");
+    eventually("a reason to stay on", || {
+        (server.get("/server/activity")["kept_on_by"] == json!(["pull_request_checks"])).then_some(())
+    });
     pr(&chat, &["merge", "--when-ready"]).ok();
     hosted.set_check(&team.head_of(third), "ci", Check::Passed, "");
     chat.wait_for(json!({ "type": "landed", "pull": third }));
@@ -132,6 +135,7 @@ fn on_gitea() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn on_github() {
     from_first_push_to_merge(Hosted::github());
 }

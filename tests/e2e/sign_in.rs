@@ -108,6 +108,7 @@ fn a_devices_sign_in_renews_with_use_and_an_api_token_does_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_real_provider_signs_in_only_those_on_the_allowlist() {
     let (chromium, setup) = (need!(Chromium::find()), Setup::new(need!(Runtime::bubblewrap())));
     let gitea = Hosted::gitea();

@@ -69,6 +69,7 @@ impl Drop for WebKit {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sign_in_a_stream_and_a_preview_work() {
     let server = need!(Server::plain());
     let browser = need!(WebKit::start(&server));

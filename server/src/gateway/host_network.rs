@@ -92,7 +92,8 @@ impl HostNetwork {
 async fn npm_settings() -> BTreeMap<String, String> {
     // Not `--json`, which leaves out a URL with a password. This masks the password.
     let mut npm = tokio::process::Command::new("npm");
-    let output = npm.args(["config", "list", "--no-update-notifier", "--long", "--logs-max=0"]).current_dir("/").output().await;
+    let output =
+        npm.args(["config", "list", "--no-update-notifier", "--long", "--logs-max=0"]).current_dir("/").output().await;
     let listing = String::from_utf8(output.map(|output| output.stdout).unwrap_or_default()).unwrap_or_default();
     let setting = |line: &str| {
         let (key, value) = line.split_once(" = ").filter(|_| !line.starts_with(';'))?;

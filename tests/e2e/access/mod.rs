@@ -192,7 +192,10 @@ fn forwarded_headers_are_believed_only_from_the_front() {
         request.bearer_auth(server.token()).json(&json!({ "code": "wrong" })).send().unwrap()
     };
     let preview = |sender| {
-        from(sender, "192.0.2.1", Method::GET, &format!("/api/v1/chats/{}?framed=true", chat.id)).json::<Value>().unwrap()["preview_url"].to_string()
+        from(sender, "192.0.2.1", Method::GET, &format!("/api/v1/chats/{}?framed=true", chat.id))
+            .json::<Value>()
+            .unwrap()["preview_url"]
+            .to_string()
     };
     assert_contains(preview("127.0.0.2"), &format!("https://{}.toyon.example/", chat.id));
     assert_contains(preview("127.0.0.1"), &format!("http://{}.toyon.example/", chat.id));

@@ -19,6 +19,8 @@ use super::{Chat, Helper, PATIENCE, Ran, Repo, Runtime, eventually, installs};
 /// The made-up key that the scripted model server insists on.
 pub const KEY: &str = "sk-made-up-7f3a9c";
 
+const READ_THE_POLICY: [&str; 4] = ["serve", "update", "deploy", "remote"];
+
 /// A server that has not started yet, with a scratch HOME.
 pub struct Setup {
     pub dir: TempDir,
@@ -29,7 +31,7 @@ pub struct Setup {
     user: Option<u32>,
     shares_installs: bool,
     binary: PathBuf,
-    /// Files that the server alone sees in `/etc`.
+    /// Files that those commands alone see in `/etc`.
     etc: Option<PathBuf>,
     model: Option<Helper>,
     _port_lock: File,
@@ -146,7 +148,8 @@ impl Setup {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = clean_command(&self.binary);
-        if let Some(etc) = self.etc.as_ref().filter(|_| args == ["serve"]) {
+        if let Some(etc) = self.etc.as_ref().filter(|_| args.first().is_some_and(|verb| READ_THE_POLICY.contains(verb)))
+        {
             let script = r#"mount -t overlay none -o "lowerdir=$0:/etc" /etc && mount --bind "$0/toyon" /etc/toyon && exec "$@""#;
             command = clean_command("unshare");
             command.args(["--mount", "sh", "-c", script]).arg(etc).arg(&self.binary);

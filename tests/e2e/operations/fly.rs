@@ -144,3 +144,26 @@ fn up_resumes_after_a_failure_at_any_step() {
     }
     assert_eq!(scene.machine.get("/projects").as_array().unwrap().len(), 1);
 }
+
+#[test]
+#[ignore = "slow"]
+fn the_usual_machine_has_room_for_next_claude_and_a_check_together() {
+    let server = Setup::new(need!(Runtime::bubblewrap())).with_model().with_config("spares = 1").start();
+    let repo = Repo::from_fixture(server.dir.path().join("app"), "next-actions");
+    let settings =
+        r#"{ "prepare": ["npm ci"], "run": { "web": "npx next dev --port $PORT" }, "check": "npx next build" }"#;
+    repo.commit(&[("toyon.json", settings)]);
+    server.toyon(&["project", "add", repo.path()]).ok();
+    let chat = server.chat_from(server.toyon(&["send", "--json", "--wait", "-a", "claude", "RUN: touch new"]));
+    assert_eq!(chat.visit("/").status(), 200);
+    chat.start_landing();
+    let mut peak = 0;
+    eventually("the landing", || {
+        let shares = server.get("/server/load")["shares"].clone();
+        peak = peak.max(shares.as_array().unwrap().iter().map(|share| share["memory_mb"].as_i64().unwrap()).sum());
+        chat.find(&json!({ "type": "landed" })).pop()
+    });
+    let machine: toml::Table = include_str!("../../../fly.toml").parse().unwrap();
+    println!("Its workers took up to {peak} MB");
+    assert!(peak > 500 && peak < machine["vm"][0]["memory_mb"].as_integer().unwrap() * 4 / 5, "{peak} MB");
+}

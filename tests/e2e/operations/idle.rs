@@ -109,3 +109,14 @@ fn real_agents_go_on_from_a_card_after_a_stop() {
         assert_eq!((chat.state(), chat.changed_paths()), ("idle".into(), vec!["allowed".to_owned()]), "{agent}");
     }
 }
+
+#[test]
+fn it_waits_for_a_landings_check() {
+    let server = need!(Server::plain());
+    // Only a landing's fresh container lacks that file, so the chat's own check is quick.
+    let repo = server.project(&[("toyon.json", r#"{ "check": "[ -e ~/own ] || sleep 6" }"#)]);
+    server.chat("RUN: touch ~/own landed").start_landing();
+    stop_when_idle(&server);
+    server.wait();
+    assert_contains(repo.git("ls-tree --name-only main"), "landed");
+}
