@@ -76,7 +76,8 @@ impl App {
 
     /// Nothing if there is no such app. It fails for an app that is not Toyon's, so that no command harms one.
     pub fn parts(&self) -> Result<Option<Parts>> {
-        fly("auth whoami --json").run().context("Sign in with `fly auth login`, or set FLY_API_TOKEN")?;
+        // Its own error says how to sign in.
+        fly("auth whoami --json").run()?;
         let apps: Option<Vec<Value>> = fly("apps list --json").json()?;
         if !apps.iter().flatten().any(|app| app["Name"] == *self.name) {
             return Ok(None);

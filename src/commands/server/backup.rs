@@ -37,9 +37,9 @@ async fn take(client: &Client, output: Output, file: Option<PathBuf>) -> Result<
     draft.persist(&file)?;
     output.report(&json!({ "file": file, "bytes": bytes }), |_| {
         format!(
-            "Wrote {} ({:.1} MB). It holds every key and chat, so keep it private.",
+            "Wrote {} ({} KB). It holds every key and chat, so keep it private.",
             file.display(),
-            bytes as f64 / 1e6
+            bytes.div_ceil(1000)
         )
     })
 }

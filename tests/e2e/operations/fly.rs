@@ -112,7 +112,7 @@ fn up_makes_nothing_of_what_cannot_work_and_leaves_other_apps_alone() {
     scene.run("up shop --repo https://me:secret@forge.example/app").refused(&["TOYON_GIT_TOKEN"]);
     scene.run("up shop --repo REPO/nothing").refused(&["cannot read"]);
     scene.fly.set("signedOut", json!(true));
-    scene.run("up shop").refused(&["fly auth login"]);
+    scene.run("up shop").refused(&["auth login"]);
     scene.fly.set("signedOut", json!(false));
     assert_eq!(scene.fly.state()["apps"], json!({}));
 

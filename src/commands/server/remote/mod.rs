@@ -15,6 +15,7 @@ use toyon_proto::api::{Link, Overrides, RemoteAccess};
 
 use self::record::Front;
 pub use self::record::Record;
+use super::keeper::Keeper;
 use crate::arguments::Remote;
 use crate::client::{Client, local};
 use crate::output::{Output, remark};
@@ -48,18 +49,24 @@ pub async fn run(output: Output, remote: Remote) -> Result<()> {
     }
     let server = super::ensure_running(Overrides::default()).await?;
     let port = server.url.parse::<Url>()?.port_or_known_default().context("server.json is damaged")?;
-    let next = match (&remote.domain, &remote.tls) {
+    let mut next = match (&remote.domain, &remote.tls) {
         (None, _) => use_tailscale(&settings, port, remote.https_port)?,
         (Some(domain), Some(files)) => use_certificate(&site(domain)?, port, pair(files)?, remote.ports)?,
         (Some(domain), None) => use_caddy(&settings, &site(domain)?, port, &remote)?,
     };
+    if matches!(Keeper::find()?, Keeper::Nobody) {
+        next.push("Run `toyon service install`, so that the server starts whenever this machine does.".into());
+    }
     super::reload(false).await?;
     let Link { url } =
         Client::of(&super::ensure_running(Overrides::default()).await?)?.post(&["sign-in-links"], &()).await?;
     output.report(&json!({ "url": url, "next": next }), |_| {
         let steps: String = next.iter().map(|step| format!("- {step}\n")).collect();
-        let steps =
-            if steps.is_empty() { steps } else { format!("What is left, which `toyon doctor` checks:\n{steps}\n") };
+        let steps = if steps.is_empty() {
+            steps
+        } else {
+            format!("What is left, before you try it with `toyon doctor`:\n{steps}\n")
+        };
         format!("{steps}Sign in with this link, which works once, or run `toyon pair` for a phone:\n\n  {url}\n")
     })
 }
