@@ -147,7 +147,6 @@ fn the_default_image_has_the_usual_tools() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn an_image_with_an_old_libc_and_no_git_or_node_works() {
     let server = Setup::new(need!(Runtime::docker())).start();
     let repo = server.project(&[("toyon.json", r#"{ "image": "toyon-test/old" }"#)]);
