@@ -24,48 +24,42 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-install_node() {
-  [ -x "$TOOLS/node/bin/node" ] && return
-  echo "Installing Node $NODE_VERSION in $TOOLS/node"
+# Takes its folder's name, its program, its package on conda-forge and its version. Without micromamba, the function
+# download_<name> gets it from its makers.
+install_tool() {
+  [ -x "$TOOLS/$1/bin/$2" ] && return
+  echo "Installing $2 $4 in $TOOLS/$1"
   if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$TOOLS/node" --channel conda-forge "nodejs=$NODE_VERSION" >/dev/null
+    micromamba create --quiet --yes --prefix "$TOOLS/$1" --channel conda-forge "$3=$4" >/dev/null
   else
     install_packages curl:curl update-ca-certificates:ca-certificates
-    local name
-    name=node-v$NODE_VERSION-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-    curl -fsSL "https://nodejs.org/dist/v$NODE_VERSION/$name.tar.gz" | tar -xz -C "$TOOLS"
-    mv "$TOOLS/$name" "$TOOLS/node"
+    "download_$1"
   fi
   hash -r
 }
 
-install_gitea() {
-  [ -x "$TOOLS/gitea/bin/gitea" ] && return
-  echo "Installing Gitea $GITEA_VERSION in $TOOLS/gitea"
-  if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$TOOLS/gitea" --channel conda-forge "gitea=$GITEA_VERSION" >/dev/null
-  else
-    install_packages curl:curl update-ca-certificates:ca-certificates
-    local name
-    name=gitea-$GITEA_VERSION-linux-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
-    curl -fsSL --create-dirs -o "$TOOLS/gitea/bin/gitea" "https://dl.gitea.com/gitea/$GITEA_VERSION/$name"
-    chmod -R a+rx "$TOOLS/gitea"
-  fi
-  hash -r
+install_node() { install_tool node node nodejs "$NODE_VERSION"; }
+install_gitea() { install_tool gitea gitea gitea "$GITEA_VERSION"; }
+install_compose() { install_tool compose docker-compose docker-compose "$COMPOSE_VERSION"; }
+
+download_node() {
+  local name
+  name=node-v$NODE_VERSION-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  curl -fsSL "https://nodejs.org/dist/v$NODE_VERSION/$name.tar.gz" | tar -xz -C "$TOOLS"
+  mv "$TOOLS/$name" "$TOOLS/node"
 }
 
-install_compose() {
-  [ -x "$TOOLS/compose/bin/docker-compose" ] && return
-  echo "Installing Docker Compose $COMPOSE_VERSION in $TOOLS/compose"
-  if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$TOOLS/compose" --channel conda-forge "docker-compose=$COMPOSE_VERSION" >/dev/null
-  else
-    install_packages curl:curl update-ca-certificates:ca-certificates
-    curl -fsSL --create-dirs -o "$TOOLS/compose/bin/docker-compose" \
-      "https://github.com/docker/compose/releases/download/v$COMPOSE_VERSION/docker-compose-linux-$(uname -m)"
-    chmod -R a+rx "$TOOLS/compose"
-  fi
-  hash -r
+download_gitea() {
+  local name
+  name=gitea-$GITEA_VERSION-linux-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  curl -fsSL --create-dirs -o "$TOOLS/gitea/bin/gitea" "https://dl.gitea.com/gitea/$GITEA_VERSION/$name"
+  chmod -R a+rx "$TOOLS/gitea"
+}
+
+download_compose() {
+  curl -fsSL --create-dirs -o "$TOOLS/compose/bin/docker-compose" \
+    "https://github.com/docker/compose/releases/download/v$COMPOSE_VERSION/docker-compose-linux-$(uname -m)"
+  chmod -R a+rx "$TOOLS/compose"
 }
 
 install_build_tools() {
